@@ -1,0 +1,43 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+
+set(ops adamw batchnorm cross_entropy dropout elementwise erank gather matmul one_hot random reduce
+        sgd tally)
+
+# In an op's folder, .cpp files are the CPU's and .cu files are CUDA's.
+set(cpu_sources runtime/cpu.cpp runtime/pool.cpp)
+set(cuda_sources runtime/cuda.cpp runtime/architecture.cu)
+foreach(op IN LISTS ops)
+  file(GLOB found CONFIGURE_DEPENDS ${op}/*.cpp)
+  list(APPEND cpu_sources ${found})
+  file(GLOB found CONFIGURE_DEPENDS ${op}/*.cu)
+  list(APPEND cuda_sources ${found})
+endforeach()
+
+add_library(slender_headers INTERFACE)
+target_include_directories(slender_headers INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_features(slender_headers INTERFACE cxx_std_20)
+target_link_libraries(slender_headers INTERFACE fmt::fmt)
+
+# Threads are ours to hand out. GCC sees uninitialised values in Eigen's AVX-512 code where the
+# intrinsics mean "any".
+add_library(slender_eigen INTERFACE)
+target_link_libraries(slender_eigen INTERFACE Eigen3::Eigen)
+target_compile_definitions(slender_eigen INTERFACE EIGEN_DONT_PARALLELIZE)
+target_compile_options(slender_eigen INTERFACE
+                       "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+
+add_library(slender_cpu STATIC ${cpu_sources})
+target_link_libraries(slender_cpu PUBLIC slender_headers PRIVATE slender_eigen OpenMP::OpenMP_CXX)
+
+if(SLENDER_CUDA)
+  add_library(slender_cuda STATIC ${cuda_sources})
+  target_link_libraries(slender_cuda PUBLIC slender_cpu CUDA::cudart_static CUDA::cublas
+                                            CUDA::cusolver)
+endif()
+
+if(SLENDER_EMULATOR)
+  list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^runtime")
+  add_subdirectory(emulator)
+endif()

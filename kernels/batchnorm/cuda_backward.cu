@@ -1,0 +1,127 @@
+// Batch norm's backward pass, on the layout of slabs.cuh and in the forward pass's stages: sum,
+// merge and write, as one launch where the batch is one slab. Bound by memory: x and dy are read
+// twice.
+#include "kernels/batchnorm/slabs.cuh"
+
+namespace slender::kernels {
+namespace {
+
+struct Sums {
+  __device__ Sums operator+(const Sums& other) const {
+    return {dgamma + other.dgamma, dbeta + other.dbeta};
+  }
+
+  float dgamma;
+  float dbeta;
+};
+
+// Calls visit(position, x, g) for this thread's rows; g is the gradient at the normalised value.
+template <int N, class Visit>
+__device__ void for_each_row(const BatchNormBackward& op, const SlabThread<N>& me,
+                             const PerChannel<N, ChannelNorm>& channel, Visit visit) {
+  const bool dropped = op.norm.dropout_rate > 0;
+#pragma unroll 2
+  for (Index row = me.first_row; row < me.end_row; row += me.row_step) {
+    const Index at = row * op.norm.channels + me.channel;
+    const Pack<N> x = load_constant_pack<N>(op.norm.x + at);
+    const Pack<N> y = dropped ? load_constant_pack<N>(op.y + at) : Pack<N>{};
+    Pack<N> g = load_constant_pack<N>(op.dy + at);
+#pragma unroll
+    for (int i = 0; i < N; ++i)
+      g[i] = op.through_activation(g[i], dropped ? y[i] : channel[i](x[i]));
+    visit(at, x, g);
+  }
+}
+
+template <int N>
+__device__ PerChannel<N, Sums> slab_sums(const BatchNormBackward& op, const SlabThread<N>& me) {
+  const PerChannel<N, ChannelNorm> channel = me.load(op.norm);
+  PerChannel<N, Sums> sums{};
+  for_each_row(op, me, channel, [&](Index /*at*/, const Pack<N>& x, const Pack<N>& g) {
+#pragma unroll
+    for (int i = 0; i < N; ++i) sums[i] = sums[i] + Sums{g[i] * channel[i].standardise(x[i]), g[i]};
+  });
+  return column_reduce(sums);
+}
+
+template <int N>
+__device__ void write_input_gradient(const BatchNormBackward& op, const SlabThread<N>& me,
+                                     const PerChannel<N, Sums>& sums) {
+  const PerChannel<N, ChannelNorm> channel = me.load(op.norm);
+  for_each_row(op, me, channel, [&](Index at, const Pack<N>& x, const Pack<N>& g) {
+    Pack<N> dx;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      dx[i] = op.input_gradient(channel[i], x[i], g[i], sums[i].dgamma, sums[i].dbeta);
+    }
+    store_pack(op.dx + at, dx);
+  });
+}
+
+template <int N>
+__global__ void __launch_bounds__(kSlabThreads) batchnorm_backward_one_slab(BatchNormBackward op) {
+  const SlabThread<N> me(op.norm.rows, op.norm.channels);
+  const PerChannel<N, Sums> sums = slab_sums(op, me);
+  write_input_gradient(op, me, sums);
+  if (!me.leads()) return;
+#pragma unroll
+  for (int i = 0; i < N; ++i) {
+    op.dgammas[me.channel + i] = sums[i].dgamma;
+    op.dbetas[me.channel + i] = sums[i].dbeta;
+  }
+}
+
+template <int N>
+__global__ void __launch_bounds__(kSlabThreads)
+    batchnorm_backward_sums(BatchNormBackward op, Sums* parts) {
+  const SlabThread<N> me(op.norm.rows, op.norm.channels);
+  const PerChannel<N, Sums> sums = slab_sums(op, me);
+  if (!me.leads()) return;
+#pragma unroll
+  for (int i = 0; i < N; ++i)
+    parts[Index{blockIdx.y} * op.norm.channels + me.channel + i] = sums[i];
+}
+
+__global__ void __launch_bounds__(kSlabThreads)
+    batchnorm_backward_merge(BatchNormBackward op, const Sums* parts, int slabs) {
+  const SlabThread<1> me(slabs, op.norm.channels);
+  Sums sums{};
+#pragma unroll 4
+  for (Index slab = me.first_row; slab < me.end_row; slab += me.row_step) {
+    sums = sums + parts[slab * op.norm.channels + me.channel];
+  }
+  sums = column_reduce(sums);
+  if (!me.leads()) return;
+  op.dgammas[me.channel] = sums.dgamma;
+  op.dbetas[me.channel] = sums.dbeta;
+}
+
+template <int N>
+__global__ void __launch_bounds__(kSlabThreads) batchnorm_backward_input(BatchNormBackward op) {
+  const SlabThread<N> me(op.norm.rows, op.norm.channels);
+  if (!me.active) return;
+  PerChannel<N, Sums> sums;
+#pragma unroll
+  for (int i = 0; i < N; ++i) sums[i] = {op.dgammas[me.channel + i], op.dbetas[me.channel + i]};
+  write_input_gradient(op, me, sums);
+}
+
+template <int N>
+void backward(Cuda& cuda, const BatchNormBackward& op) {
+  const LaunchShape shape = slab_shape<N>(cuda, op.norm.rows, op.norm.channels);
+  const auto slabs = static_cast<int>(shape.blocks.y);
+  if (slabs == 1) return cuda.launch(batchnorm_backward_one_slab<N>, shape, op);
+
+  const auto parts = cuda.allocate<Sums>(Index{slabs} * op.norm.channels);
+  cuda.launch(batchnorm_backward_sums<N>, shape, op, parts.get());
+  cuda.launch(batchnorm_backward_merge, merge_shape(op.norm.channels), op, parts.get(), slabs);
+  cuda.launch(batchnorm_backward_input<N>, shape, op);
+}
+
+}  // namespace
+
+void BatchNormBackward::run(Cuda& cuda) const {
+  (norm.channels % 4 == 0 ? backward<4> : backward<1>)(cuda, *this);
+}
+
+}  // namespace slender::kernels

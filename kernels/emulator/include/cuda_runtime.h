@@ -1,0 +1,186 @@
+// Stands in for the toolkit's header: the part of the CUDA runtime and language that Slender uses.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <tuple>
+#include <vector>
+
+#include "kernels/emulator/pointer_fields.hpp"
+#include "kernels/emulator/thread.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): NVIDIA chose the names
+
+#define __global__
+#define __device__
+#define __host__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+
+enum cudaError_t {
+  cudaSuccess = 0,
+  cudaErrorInvalidValue = 1,
+  cudaErrorMemoryAllocation = 2,
+  cudaErrorInvalidConfiguration = 9,
+  cudaErrorInsufficientDriver = 35,
+  cudaErrorInvalidDevice = 101,
+  cudaErrorIllegalAddress = 700,
+  cudaErrorLaunchFailure = 719,
+  cudaErrorStreamCaptureUnsupported = 900,
+  cudaErrorStreamCaptureInvalidated = 901,
+};
+enum cudaMemcpyKind {
+  cudaMemcpyHostToDevice = 1,
+  cudaMemcpyDeviceToHost,
+  cudaMemcpyDeviceToDevice
+};
+enum cudaStreamCaptureMode { cudaStreamCaptureModeThreadLocal = 1 };
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8 };
+enum cudaDataType { CUDA_R_32F = 0 };
+constexpr unsigned cudaStreamNonBlocking = 1;
+
+using cudaStream_t = struct CUstream_st*;
+using cudaEvent_t = struct CUevent_st*;
+using cudaGraph_t = struct CUgraph_st*;
+using cudaGraphExec_t = struct CUgraphExec_st*;
+
+struct cudaDeviceProp {
+  char name[256];
+  int major;
+  int minor;
+  int multiProcessorCount;
+  int maxThreadsPerMultiProcessor;
+  std::size_t sharedMemPerBlockOptin;
+  std::size_t totalGlobalMem;
+};
+
+struct cudaFuncAttributes {
+  int ptxVersion;
+};
+
+struct cudaLaunchConfig_t {
+  dim3 gridDim;
+  dim3 blockDim;
+  std::size_t dynamicSmemBytes;
+  cudaStream_t stream;
+};
+
+const char* cudaGetErrorString(cudaError_t status);
+cudaError_t cudaGetLastError();
+cudaError_t cudaGetDeviceCount(int* count);
+cudaError_t cudaSetDevice(int ordinal);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal);
+
+cudaError_t cudaMalloc(void** block, std::size_t bytes);
+cudaError_t cudaFree(void* block);
+cudaError_t cudaMemcpyAsync(void* target, const void* source, std::size_t bytes,
+                            cudaMemcpyKind kind, cudaStream_t stream);
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                          unsigned long long flags);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
+
+cudaError_t cudaEventCreate(cudaEvent_t* event);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaEventSynchronize(cudaEvent_t event);
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+namespace slender::emulator {
+
+int architecture();
+cudaError_t allow_shared_bytes(const void* kernel, int bytes);
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
+                   const std::vector<const void*>& pointers, std::function<void()> thread_body);
+
+}  // namespace slender::emulator
+
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel* /*kernel*/) {
+  attributes->ptxVersion = slender::emulator::architecture();
+  return cudaSuccess;
+}
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute /*attribute*/, int bytes) {
+  return slender::emulator::allow_shared_bytes(reinterpret_cast<const void*>(kernel), bytes);
+}
+
+// The arguments are copied here, which is what freezes them in a captured graph.
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               const Arguments&... arguments) {
+  std::vector<const void*> pointers;
+  (slender::emulator::collect_pointers<Parameters>(arguments, pointers), ...);
+  return slender::emulator::launch(
+      *config, reinterpret_cast<const void*>(kernel), pointers,
+      [kernel, frozen = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, frozen); });
+}
+
+inline void __syncthreads() { slender::emulator::block_barrier(false); }
+
+inline int __syncthreads_or(int vote) {
+  return slender::emulator::block_barrier(vote != 0) ? 1 : 0;
+}
+
+inline void __syncwarp() { slender::emulator::share_with_warp(0); }
+
+template <class T>
+T __shfl_sync(unsigned /*mask*/, T value, int lane) {
+  return slender::emulator::share_with_warp(value)[lane % 32];
+}
+
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, int distance) {
+  return __shfl_sync(mask, value, slender::emulator::lane() ^ distance);
+}
+
+// One thread runs at a time, so every update is atomic.
+template <class T>
+T atomicAdd(T* address, T amount) {
+  const T before = *address;
+  *address = before + amount;
+  return before;
+}
+
+struct alignas(16) float4 {
+  float x, y, z, w;
+};
+
+template <class T>
+T __ldg(const T* address) {
+  return *address;
+}
+
+inline float rsqrtf(float x) { return 1 / std::sqrt(x); }
+
+inline float cospif(float x) { return static_cast<float>(std::cos(M_PI * x)); }
+
+inline float sinpif(float x) { return static_cast<float>(std::sin(M_PI * x)); }
+
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+
+inline unsigned __umulhi(unsigned a, unsigned b) {
+  return static_cast<unsigned>((static_cast<unsigned long long>(a) * b) >> 32);
+}
+
+template <class T>
+T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

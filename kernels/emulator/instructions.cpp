@@ -1,0 +1,92 @@
+#include "kernels/emulator/instructions.hpp"
+
+#include <cuda_runtime.h>
+
+#include <bit>
+
+namespace slender::kernels {
+namespace {
+
+using emulator::fault;
+
+constexpr std::uint32_t kTf32Bits = 0xFFFFE000;
+constexpr std::uint32_t kHighHalf = 0xFFFF0000;
+
+void require_sm80() {
+  if (emulator::architecture() < 80) fault("an sm_80 instruction ran on an older card");
+}
+
+void require_16_byte_alignment(const void* address) {
+  if (reinterpret_cast<std::uintptr_t>(address) % 16 != 0) fault("misaligned 16-byte access");
+}
+
+// Both shapes of mma spread 32-bit words alike: lane 4g + t holds words t and t + 4 of A's rows g
+// and g + 8 and of B's column g. They differ in what a word holds, which `product` knows.
+template <class Product>
+void mma(float (&c)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2], Product product) {
+  struct Fragments {
+    std::uint32_t a[4];
+    std::uint32_t b[2];
+  };
+  require_sm80();
+  const auto lanes = emulator::share_with_warp(Fragments{{a[0], a[1], a[2], a[3]}, {b[0], b[1]}});
+  const int group = emulator::lane() / 4;
+  const int first_column = emulator::lane() % 4 * 2;
+  for (int t = 0; t < 4; ++t) {
+    const Fragments rows = lanes[4 * group + t];
+    for (int j = 0; j < 2; ++j) {
+      const Fragments column = lanes[4 * (first_column + j) + t];
+      c[j] += product(rows.a[0], column.b[0]) + product(rows.a[2], column.b[1]);
+      c[2 + j] += product(rows.a[1], column.b[0]) + product(rows.a[3], column.b[1]);
+    }
+  }
+}
+
+}  // namespace
+
+void copy_async(void* shared, const void* global, bool inside) {
+  require_sm80();
+  require_16_byte_alignment(shared);
+  require_16_byte_alignment(global);
+  emulator::defer_copy(shared, inside ? global : nullptr, 16);
+}
+
+void load_matrices(std::uint32_t (&words)[4], const void* row) {
+  require_sm80();
+  require_16_byte_alignment(row);
+  const auto rows = emulator::share_with_warp(static_cast<const std::byte*>(row));
+  const int lane = emulator::lane();
+  for (int matrix = 0; matrix < 4; ++matrix) {
+    std::memcpy(&words[matrix], rows[8 * matrix + lane / 4] + lane % 4 * sizeof(std::uint32_t),
+                sizeof(std::uint32_t));
+  }
+  __syncwarp();  // on hardware no lane can overwrite a row before all have read it
+}
+
+std::uint32_t to_tf32(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  return (std::isfinite(value) ? bits + 0x1000 : bits) & kTf32Bits;  // ties away from zero
+}
+
+std::uint32_t to_bf16_pair(float low, float high) {
+  const auto rounded = [](float value) -> std::uint32_t {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    return std::isnan(value) ? 0x7FFF : (bits + 0x7FFF + (bits >> 16) % 2) >> 16;  // ties to even
+  };
+  return rounded(high) << 16 | rounded(low);
+}
+
+void mma_tf32(float (&c)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {
+  mma(c, a, b, [](std::uint32_t x, std::uint32_t y) {
+    return std::bit_cast<float>(x & kTf32Bits) * std::bit_cast<float>(y & kTf32Bits);
+  });
+}
+
+void mma_bf16(float (&c)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {
+  mma(c, a, b, [](std::uint32_t x, std::uint32_t y) {
+    return std::bit_cast<float>(x << 16) * std::bit_cast<float>(y << 16) +
+           std::bit_cast<float>(x & kHighHalf) * std::bit_cast<float>(y & kHighHalf);
+  });
+}
+
+}  // namespace slender::kernels

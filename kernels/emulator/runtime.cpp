@@ -1,0 +1,114 @@
+// The card, its memory and kernel launches, with the checks that hardware makes.
+#include <cuda_runtime.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <mutex>
+
+#include "kernels/emulator/memory.hpp"
+#include "kernels/emulator/scheduler.hpp"
+#include "kernels/emulator/settings.hpp"
+#include "kernels/emulator/stream.hpp"
+
+using slender::emulator::DeviceMemory;
+using slender::emulator::refuse;
+using slender::emulator::refuse_during_capture;
+
+namespace slender::emulator {
+namespace {
+
+constexpr std::size_t kSharedBytesWithoutOptIn = std::size_t{48} << 10;
+
+std::mutex opt_in_mutex;
+std::map<const void*, std::size_t> opted_in_bytes;
+
+std::size_t shared_limit(const void* kernel) {
+  const std::scoped_lock lock(opt_in_mutex);
+  const auto found = opted_in_bytes.find(kernel);
+  return found != opted_in_bytes.end() ? found->second : kSharedBytesWithoutOptIn;
+}
+
+const char* shape_fault(const dim3& grid, const dim3& block) {
+  const std::size_t threads = std::size_t{block.x} * block.y * block.z;
+  if (threads == 0 || grid.x == 0 || grid.y == 0 || grid.z == 0) return "an empty grid or block";
+  if (threads > 1024 || block.z > 64) return "over 1,024 threads in a block, or over 64 along z";
+  if (grid.y > 65535 || grid.z > 65535) return "over 65,535 blocks along y or z";
+  return grid.x >= 1U << 31 ? "2^31 or more blocks along x" : nullptr;
+}
+
+}  // namespace
+
+cudaError_t allow_shared_bytes(const void* kernel, int bytes) {
+  const std::size_t available = settings().card.sharedMemPerBlockOptin;
+  if (static_cast<std::size_t>(bytes) > available) {
+    return refuse(cudaErrorInvalidValue,
+                  fmt::format("{} bytes of shared memory on a card with {}", bytes, available));
+  }
+  const std::scoped_lock lock(opt_in_mutex);
+  opted_in_bytes[kernel] = bytes;
+  return cudaSuccess;
+}
+
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
+                   const std::vector<const void*>& pointers, std::function<void()> thread_body) {
+  if (const char* reason = shape_fault(config.gridDim, config.blockDim)) {
+    return refuse(cudaErrorInvalidConfiguration, reason);
+  }
+  if (config.dynamicSmemBytes > shared_limit(kernel)) {
+    return refuse(cudaErrorInvalidValue,
+                  fmt::format("{} bytes of shared memory without opt-in", config.dynamicSmemBytes));
+  }
+  for (const void* pointer : pointers) {
+    if (pointer != nullptr && !DeviceMemory::instance().holds(pointer, 0)) {
+      return refuse(cudaErrorIllegalAddress, "a kernel was given a host pointer or freed memory");
+    }
+  }
+  return enqueue(config.stream, [config, body = std::move(thread_body)] {
+    const char* reason = run_grid(config, body);
+    return reason != nullptr ? refuse(cudaErrorLaunchFailure, reason) : cudaSuccess;
+  });
+}
+
+}  // namespace slender::emulator
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int ordinal) {
+  return ordinal == 0 ? cudaSuccess : refuse(cudaErrorInvalidDevice, "the emulator has one card");
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
+  *properties = slender::emulator::settings().card;
+  return cudaSetDevice(ordinal);
+}
+
+cudaError_t cudaMalloc(void** block, std::size_t bytes) {
+  if (const cudaError_t status = refuse_during_capture("allocation")) return status;
+  *block = DeviceMemory::instance().allocate(bytes);
+  return *block != nullptr ? cudaSuccess : refuse(cudaErrorMemoryAllocation, "out of memory");
+}
+
+cudaError_t cudaFree(void* block) {
+  if (const cudaError_t status = refuse_during_capture("freeing memory")) return status;
+  if (block == nullptr || DeviceMemory::instance().release(block)) return cudaSuccess;
+  return refuse(cudaErrorInvalidValue, "freeing what cudaMalloc did not return");
+}
+
+cudaError_t cudaMemcpyAsync(void* target, const void* source, std::size_t bytes,
+                            cudaMemcpyKind kind, cudaStream_t stream) {
+  if (kind != cudaMemcpyDeviceToDevice) {
+    if (const cudaError_t status = refuse_during_capture("a copy of host memory")) return status;
+  }
+  DeviceMemory& memory = DeviceMemory::instance();
+  if (memory.holds(target, bytes) != (kind != cudaMemcpyDeviceToHost) ||
+      memory.holds(source, bytes) != (kind != cudaMemcpyHostToDevice)) {
+    return refuse(cudaErrorInvalidValue, "a copy in the wrong direction or past an allocation");
+  }
+  return slender::emulator::enqueue(stream, [=] {
+    std::memcpy(target, source, bytes);
+    return cudaSuccess;
+  });
+}

@@ -1,0 +1,13 @@
+// Runs a kernel's grid on the calling thread, one fiber per CUDA thread.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <functional>
+
+namespace slender::emulator {
+
+// Returns the reason if the kernel faulted, else null.
+const char* run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread_body);
+
+}  // namespace slender::emulator

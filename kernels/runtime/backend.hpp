@@ -1,0 +1,73 @@
+// What the CPU and a CUDA stream have in common: memory, copies, a clock and graph capture.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "kernels/runtime/pool.hpp"
+
+namespace slender {
+
+// The inputs of a matrix product may be rounded to this type; sums are always float32.
+enum class Precision { fp32, tf32, bf16 };
+
+constexpr const char* name_of(Precision precision) {
+  constexpr const char* kNames[] = {"fp32", "tf32", "bf16"};
+  return kNames[static_cast<int>(precision)];
+}
+
+struct Precisions {
+  Precision dense = Precision::fp32;
+  Precision conv = Precision::tf32;
+};
+
+// Times queued work without waiting for it.
+class Stopwatch {
+ public:
+  virtual ~Stopwatch() = default;
+
+  virtual void mark() = 0;
+
+  // Waits for the last mark, returns the milliseconds between consecutive marks and starts afresh.
+  virtual std::vector<double> take_laps() = 0;
+};
+
+class Backend {
+ public:
+  enum class Copy { to_device, to_host, on_device };
+
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::string description() const = 0;
+
+  // Ordered with the kernels. Only a copy to the host waits for them.
+  virtual void copy(void* target, const void* source, std::size_t bytes, Copy direction) = 0;
+
+  virtual void synchronize() = 0;
+
+  virtual std::unique_ptr<Stopwatch> stopwatch() = 0;
+
+  // Records the kernels that `work` launches, without running them. The result launches them.
+  virtual std::function<void()> capture(const std::function<void()>& work) = 0;
+
+  template <class T>
+  std::shared_ptr<T> allocate(Index count) {
+    return std::static_pointer_cast<T>(pool->allocate(count * sizeof(T)));
+  }
+
+  std::shared_ptr<Pool> pool;
+  Precisions precisions;
+
+  // Calls so far that a graph cannot hold, such as cuSOLVER's or a copy from the host.
+  Index uncapturable_calls = 0;
+
+ protected:
+  Backend(Pool::Source source, Precisions wanted)
+      : pool(std::make_shared<Pool>(std::move(source))), precisions(wanted) {}
+};
+
+}  // namespace slender

@@ -1,0 +1,211 @@
+#include "kernels/runtime/cuda.hpp"
+
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+#include <string_view>
+
+#include "kernels/runtime/device.hpp"
+
+namespace slender {
+namespace {
+
+// What the cuBLAS manual recommends for Hopper; older cards use less of it.
+constexpr std::size_t kBlasWorkspaceBytes = std::size_t{32} << 20;
+
+[[noreturn]] void fail(std::string_view call, std::string_view path, int line,
+                       std::string_view cause) {
+  const std::size_t root = path.rfind("kernels/");
+  throw std::runtime_error(fmt::format("{} failed at {}:{}: {}", call.substr(0, call.find('(')),
+                                       path.substr(root == std::string_view::npos ? 0 : root), line,
+                                       cause));
+}
+
+// Destructors cannot throw, so a failed release is only reported.
+void report_release(int status) {
+  if (status != 0) fmt::print(stderr, "warning: releasing a CUDA resource gave error {}\n", status);
+}
+
+template <class Resource, class Status>
+std::shared_ptr<Resource> own(Resource* resource, Status (*destroy)(Resource*)) {
+  return {resource, [destroy](Resource* owned) { report_release(destroy(owned)); }};
+}
+
+Pool::Source device_memory(int ordinal) {
+  const auto acquire = [ordinal](std::size_t bytes) -> void* {
+    SLENDER_CHECK(cudaSetDevice(ordinal));
+    void* block = nullptr;
+    const cudaError_t status = cudaMalloc(&block, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();  // clears it, or the next library call would report it as its own
+      return nullptr;
+    }
+    check_status(status, "cudaMalloc", __FILE__, __LINE__);
+    return block;
+  };
+  return {acquire, [](void* block) { report_release(cudaFree(block)); }};
+}
+
+class EventStopwatch final : public Stopwatch {
+ public:
+  explicit EventStopwatch(const Cuda& cuda) : cuda_(cuda) {}
+
+  void mark() override {
+    cudaStream_t stream = cuda_.stream();
+    if (marks_ == events_.size()) {
+      cudaEvent_t event = nullptr;
+      SLENDER_CHECK(cudaEventCreate(&event));
+      events_.push_back(own(event, cudaEventDestroy));
+    }
+    SLENDER_CHECK(cudaEventRecord(events_[marks_++].get(), stream));
+  }
+
+  std::vector<double> take_laps() override {
+    if (marks_ > 0) SLENDER_CHECK(cudaEventSynchronize(events_[marks_ - 1].get()));
+    std::vector<double> laps;
+    for (std::size_t i = 1; i < marks_; ++i) {
+      float milliseconds = 0;
+      SLENDER_CHECK(cudaEventElapsedTime(&milliseconds, events_[i - 1].get(), events_[i].get()));
+      laps.push_back(milliseconds);
+    }
+    marks_ = 0;
+    return laps;
+  }
+
+ private:
+  const Cuda& cuda_;
+  std::vector<std::shared_ptr<CUevent_st>> events_;
+  std::size_t marks_ = 0;
+};
+
+}  // namespace
+
+void check_status(cudaError_t status, const char* call, const char* file, int line) {
+  if (status != cudaSuccess) fail(call, file, line, cudaGetErrorString(status));
+}
+
+void check_status(int library_status, const char* call, const char* file, int line) {
+  if (library_status != 0) fail(call, file, line, fmt::format("status {}", library_status));
+}
+
+GpuSurvey survey_gpus() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    return {{}, "no NVIDIA driver, or one too old for this build's CUDA"};
+  }
+  if (status != cudaSuccess) return {{}, cudaGetErrorString(status)};
+  if (count == 0) return {{}, "the driver reports no GPU"};
+  GpuSurvey survey;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties{};
+    SLENDER_CHECK(cudaGetDeviceProperties(&properties, ordinal));
+    survey.names.emplace_back(properties.name);
+  }
+  return survey;
+}
+
+Device Device::cuda(int ordinal, Precisions precisions) {
+  const auto backend = std::make_shared<Cuda>(ordinal, precisions);
+  return {backend, nullptr, backend.get()};
+}
+
+Cuda::Cuda(int ordinal, Precisions wanted)
+    : Backend(device_memory(ordinal), wanted), ordinal_(ordinal) {
+  SLENDER_CHECK(cudaSetDevice(ordinal));
+  SLENDER_CHECK(cudaGetDeviceProperties(&properties_, ordinal));
+  if (compiled_architecture() < 80) precisions = {Precision::fp32, Precision::fp32};
+
+  cudaStream_t stream = nullptr;
+  SLENDER_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  stream_ = own(stream, cudaStreamDestroy);
+
+  // Without a workspace of its own cuBLAS would allocate inside a graph. Setting the stream resets
+  // the workspace, so the order matters.
+  cublasHandle_t blas = nullptr;
+  SLENDER_CHECK(cublasCreate(&blas));
+  blas_ = own(blas, cublasDestroy);
+  blas_workspace_ = pool->allocate(kBlasWorkspaceBytes);
+  SLENDER_CHECK(cublasSetStream(blas, stream));
+  SLENDER_CHECK(cublasSetWorkspace(blas, blas_workspace_.get(), kBlasWorkspaceBytes));
+}
+
+LaunchShape Cuda::spread_over(Index items, std::size_t shared_bytes) const {
+  constexpr int kThreads = 256;
+  const Index resident =
+      Index{multiprocessors()} * (properties_.maxThreadsPerMultiProcessor / kThreads);
+  return {static_cast<unsigned>(std::min(ceil_div(items, kThreads), resident)), kThreads,
+          shared_bytes};
+}
+
+cudaStream_t Cuda::stream() const {
+  SLENDER_CHECK(cudaSetDevice(ordinal_));
+  return stream_.get();
+}
+
+cublasContext* Cuda::blas() const {
+  SLENDER_CHECK(cudaSetDevice(ordinal_));
+  return blas_.get();
+}
+
+cusolverDnContext* Cuda::solver() {
+  ++uncapturable_calls;
+  cudaStream_t own_stream = stream();
+  if (!solver_) {  // slow to create, and many programs never need it
+    cusolverDnHandle_t solver = nullptr;
+    SLENDER_CHECK(cusolverDnCreate(&solver));
+    solver_ = own(solver, cusolverDnDestroy);
+    SLENDER_CHECK(cusolverDnSetStream(solver, own_stream));
+  }
+  return solver_.get();
+}
+
+std::string Cuda::name() const { return fmt::format("cuda:{}", ordinal_); }
+
+std::string Cuda::description() const {
+  return fmt::format("{}, sm_{}{}", std::string_view(properties_.name), properties_.major,
+                     properties_.minor);
+}
+
+void Cuda::copy(void* target, const void* source, std::size_t bytes, Copy direction) {
+  cudaMemcpyKind kind = cudaMemcpyDeviceToDevice;
+  if (direction != Copy::on_device) {
+    ++uncapturable_calls;
+    kind = direction == Copy::to_host ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice;
+  }
+  // From pageable memory this returns once the source has been staged, so the caller may free it.
+  SLENDER_CHECK(cudaMemcpyAsync(target, source, bytes, kind, stream()));
+  if (direction == Copy::to_host) synchronize();
+}
+
+void Cuda::synchronize() {
+  ++uncapturable_calls;
+  SLENDER_CHECK(cudaStreamSynchronize(stream()));
+}
+
+std::unique_ptr<Stopwatch> Cuda::stopwatch() { return std::make_unique<EventStopwatch>(*this); }
+
+std::function<void()> Cuda::capture(const std::function<void()>& work) {
+  // Thread-local mode leaves other runs free to allocate while this one captures.
+  SLENDER_CHECK(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
+  cudaGraph_t graph = nullptr;
+  try {
+    work();
+  } catch (...) {
+    if (cudaStreamEndCapture(stream(), &graph) == cudaSuccess) own(graph, cudaGraphDestroy);
+    throw;
+  }
+  SLENDER_CHECK(cudaStreamEndCapture(stream(), &graph));
+  const auto recorded = own(graph, cudaGraphDestroy);
+  cudaGraphExec_t executable = nullptr;
+  SLENDER_CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  return [this, replay = own(executable, cudaGraphExecDestroy)] {
+    SLENDER_CHECK(cudaGraphLaunch(replay.get(), stream()));
+  };
+}
+
+}  // namespace slender

@@ -1,0 +1,58 @@
+// A handle to one back end with its own stream and memory pool. Copies refer to the same one.
+//
+// One thread at a time may use a Device. Runs that train side by side each open their own.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/runtime/backend.hpp"
+
+namespace slender {
+
+struct GpuSurvey {
+  std::vector<std::string> names;  // by ordinal
+  std::string why_none;
+};
+
+GpuSurvey survey_gpus();
+
+class Device {
+ public:
+  // Zero threads means one per core.
+  static Device cpu(int threads = 0);
+
+  // Cards without tensor cores get fp32 whatever is asked; backend().precisions tells.
+  static Device cuda(int ordinal = 0, Precisions precisions = {});
+
+  // Queues a kernel. Code that is linked to both kinds of engine, as data/ and models/ are, does
+  // not know SLENDER_CUDA and must go through an op instead.
+#ifdef SLENDER_CUDA
+  template <class Kernel>
+  void run(const Kernel& kernel) const {
+    if constexpr (SLENDER_CUDA) {
+      if (cuda_ != nullptr) return kernel.run(*cuda_);
+    }
+    kernel.run(*cpu_);
+  }
+#endif
+
+  bool is_cuda() const { return cuda_ != nullptr; }
+
+  // "cpu" or "cuda:N". Devices of one name can read each other's memory.
+  std::string name() const { return backend_->name(); }
+
+  Backend& backend() const { return *backend_; }
+
+  bool operator==(const Device& other) const { return backend_ == other.backend_; }
+
+ private:
+  Device(std::shared_ptr<Backend> backend, Cpu* cpu, Cuda* cuda)
+      : backend_(std::move(backend)), cpu_(cpu), cuda_(cuda) {}
+
+  std::shared_ptr<Backend> backend_;
+  Cpu* cpu_;
+  Cuda* cuda_;
+};
+
+}  // namespace slender

@@ -1,0 +1,40 @@
+#include "kernels/runtime/graph.hpp"
+
+#include <utility>
+
+namespace slender {
+namespace {
+
+class UsePool {
+ public:
+  UsePool(Backend& backend, std::shared_ptr<Pool> pool)
+      : backend_(backend), previous_(std::exchange(backend.pool, std::move(pool))) {}
+  ~UsePool() { backend_.pool = previous_; }
+
+ private:
+  Backend& backend_;
+  std::shared_ptr<Pool> previous_;
+};
+
+}  // namespace
+
+StepGraph::StepGraph(Device device, std::function<void()> step)
+    : device_(std::move(device)),
+      step_(std::move(step)),
+      pool_(std::make_shared<Pool>(device_.backend().pool->source())) {}
+
+void StepGraph::launch() {
+  if (!device_.is_cuda()) return step_();
+
+  Backend& backend = device_.backend();
+  const UsePool use(backend, pool_);
+  if (ready_to_capture_ && !replay_) replay_ = backend.capture(step_);
+  if (replay_) return replay_();
+
+  const auto obstacles = [&] { return pool_->misses() + backend.uncapturable_calls; };
+  const Index before = obstacles();
+  step_();
+  ready_to_capture_ = obstacles() == before;
+}
+
+}  // namespace slender

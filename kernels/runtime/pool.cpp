@@ -1,0 +1,37 @@
+#include "kernels/runtime/pool.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace slender {
+
+Memory Pool::allocate(std::size_t bytes) {
+  return {take(bytes), [pool = shared_from_this(), bytes](void* block) {
+            const std::scoped_lock lock(pool->mutex_);
+            pool->idle_[bytes].push_back(block);
+          }};
+}
+
+void* Pool::take(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (auto& blocks = idle_[bytes]; !blocks.empty()) {
+    void* block = blocks.back();
+    blocks.pop_back();
+    return block;
+  }
+  ++misses_;
+  if (void* block = source_.acquire(bytes)) return block;
+  release_idle_blocks();
+  if (void* block = source_.acquire(bytes)) return block;
+  throw std::runtime_error(fmt::format("out of memory: could not allocate {} bytes", bytes));
+}
+
+void Pool::release_idle_blocks() {
+  for (const auto& [bytes, blocks] : idle_) {
+    for (void* block : blocks) source_.release(block);
+  }
+  idle_.clear();
+}
+
+}  // namespace slender

@@ -1,0 +1,89 @@
+// The widest float vector of the target CPU, as a compiler vector type: +, * and ?: just work.
+#pragma once
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#include <array>
+#include <cstring>
+#include <utility>
+
+namespace slender::simd {
+
+#if defined(__AVX512F__)
+constexpr int kLanes = 16;
+constexpr int kRegisters = 32;
+#elif defined(__AVX__)
+constexpr int kLanes = 8;
+constexpr int kRegisters = 16;
+#else
+constexpr int kLanes = 4;
+constexpr int kRegisters = 16;
+#endif
+
+using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
+
+inline Floats load(const float* source) {
+  Floats values;
+  std::memcpy(&values, source, sizeof values);
+  return values;
+}
+
+inline void store(float* target, Floats values) { std::memcpy(target, &values, sizeof values); }
+
+#if defined(__AVX2__) && !defined(__AVX512F__)
+inline __m256i first_lanes(int count) {
+  return _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+#endif
+
+// Touches only the first `count` floats, 0 to kLanes of them. The other lanes are zero.
+inline Floats load(const float* source, int count) {
+#ifdef __AVX512F__
+  return _mm512_maskz_loadu_ps((1U << count) - 1, source);
+#elif defined(__AVX2__)
+  return count == kLanes ? load(source) : _mm256_maskload_ps(source, first_lanes(count));
+#else
+  if (count == kLanes) return load(source);
+  Floats values{};
+  std::memcpy(&values, source, count * sizeof(float));
+  return values;
+#endif
+}
+
+inline void store(float* target, Floats values, int count) {
+#ifdef __AVX512F__
+  _mm512_mask_storeu_ps(target, (1U << count) - 1, values);
+#elif defined(__AVX2__)
+  if (count == kLanes) return store(target, values);
+  _mm256_maskstore_ps(target, first_lanes(count), values);
+#else
+  if (count == kLanes) return store(target, values);
+  std::memcpy(target, &values, count * sizeof(float));
+#endif
+}
+
+// a[First], b[First], a[First + 1], b[First + 1], ...: one shuffle instruction.
+template <int First>
+Floats interleave(Floats a, Floats b) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+    return Floats{(Lane % 2 == 0 ? a[First + Lane / 2] : b[First + Lane / 2])...};
+  }
+  (std::make_integer_sequence<int, kLanes>{});
+}
+
+// Each perfect shuffle rotates an element's (row, lane) address by one bit.
+[[gnu::always_inline]] inline void transpose(std::array<Floats, kLanes>& rows) {
+#pragma GCC unroll 4
+  for (int bit = 1; bit < kLanes; bit *= 2) {
+    const auto before = rows;
+#pragma GCC unroll 8
+    for (int i = 0; i < kLanes / 2; ++i) {
+      rows[2 * i] = interleave<0>(before[i], before[i + kLanes / 2]);
+      rows[2 * i + 1] = interleave<kLanes / 2>(before[i], before[i + kLanes / 2]);
+    }
+  }
+}
+
+}  // namespace slender::simd

@@ -1,0 +1,56 @@
+# Finds CUDA, and sets the compiler flags of everything in this project.
+
+if(SLENDER_CUDA STREQUAL "AUTO")
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    # NVIDIA's installer leaves nvcc off the PATH.
+    find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
+  endif()
+  set(SLENDER_CUDA OFF)
+  if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
+    find_package(CUDAToolkit 12 QUIET)
+    set(SLENDER_CUDA ${CUDAToolkit_FOUND})
+  endif()
+endif()
+
+if(SLENDER_CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  endif()
+
+  # The user's choice, else this machine's cards, else a short list. "native" fails without a card.
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE cards RESULT_VARIABLE failed ERROR_QUIET)
+    string(REPLACE "." "" cards "${cards}")
+    string(REGEX MATCHALL "[0-9]+" cards "${cards}")
+    list(REMOVE_DUPLICATES cards)
+    if(failed OR NOT cards)
+      set(cards 75-real 80-real 90) # newer cards compile the PTX of the last
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${cards})
+  endif()
+  enable_language(CUDA)
+  message(STATUS "Slender: CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  message(STATUS "Slender: no CUDA 12 or later, so the CPU back end only")
+endif()
+
+# Without errno and traps, loops with sqrt and ?: vectorise. Nothing here reorders arithmetic.
+set(host_flags -march=${SLENDER_MARCH} -fno-math-errno -fno-trapping-math -ffp-contract=fast
+               -Wall -Wextra -Wshadow)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND host_flags -mprefer-vector-width=512)
+endif()
+# CMake 3.25 does not know C++20 for CUDA, hence the bare flag.
+set(nvcc_flags -std=c++20 -lineinfo -Xcompiler=-Wall,-Wextra -Xptxas=-warn-spills)
+if(SLENDER_WERROR)
+  list(APPEND host_flags -Werror)
+  list(APPEND nvcc_flags -Werror=all-warnings)
+endif()
+if(SLENDER_SANITIZE)
+  list(APPEND host_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>")
