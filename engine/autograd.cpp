@@ -1,0 +1,158 @@
+#include "engine/autograd.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/ops/elementwise.hpp"
+
+namespace slender {
+
+struct Node {
+  Node(const char* name, Shape output_shape) : op(name), shape(std::move(output_shape)) {}
+  ~Node();
+
+  const char* op;
+  Shape shape;
+  std::vector<std::shared_ptr<Node>> inputs;  // null where one requires no gradient
+  Backward backward;                          // dropped once it has run, with all that it holds
+  Tensor gradient;                            // the sum so far
+  Tensor home;                                // only in a leaf: where its gradient is kept
+};
+
+// Unlinks a long chain in a loop; destructors calling destructors would overflow the stack.
+Node::~Node() {
+  backward = nullptr;
+  auto orphans = std::move(inputs);
+  while (!orphans.empty()) {
+    const std::shared_ptr<Node> node = std::move(orphans.back());
+    orphans.pop_back();
+    if (node.use_count() != 1) continue;
+    node->backward = nullptr;
+    for (auto& input : node->inputs) orphans.push_back(std::move(input));
+  }
+}
+
+namespace {
+
+thread_local bool recording = true;
+
+// How many edges lead into each node below the root. A node is ready once all have delivered.
+std::unordered_map<const Node*, int> count_consumers(const Node& root) {
+  std::unordered_map<const Node*, int> consumers;
+  std::vector<const Node*> unvisited{&root};
+  while (!unvisited.empty()) {
+    const Node& node = *unvisited.back();
+    unvisited.pop_back();
+    require(node.home || node.backward,
+            "backward: the graph through '{}' was freed by an earlier backward(); run the forward "
+            "pass again, or add the losses and call backward() once",
+            node.op);
+    for (const auto& input : node.inputs) {
+      if (input && consumers[input.get()]++ == 0) unvisited.push_back(input.get());
+    }
+  }
+  return consumers;
+}
+
+void accumulate(Node& node, const Tensor& gradient) {
+  if (!node.home) {
+    // Out of place, since ops such as add hand the same tensor to several inputs.
+    node.gradient = node.gradient ? node.gradient + gradient : gradient;
+  } else if (!node.gradient) {
+    node.gradient = node.home;
+    node.home.copy_from(gradient);
+  } else if (gradient.address() != node.home.address()) {
+    apply({kernels::Function::add}, node.home, gradient, node.home);
+  }
+}
+
+void propagate(Node& node) {
+  const Gradients gradients = std::exchange(node.backward, {})(std::exchange(node.gradient, {}));
+  require(gradients.size() == node.inputs.size(), "{}: backward gave {} gradients for {} inputs",
+          node.op, gradients.size(), node.inputs.size());
+  for (std::size_t i = 0; i < gradients.size(); ++i) {
+    Node* input = node.inputs[i].get();
+    if (input == nullptr) continue;
+    require(static_cast<bool>(gradients[i]), "{}: backward gave no gradient for input {}", node.op,
+            i);
+    require(gradients[i].shape() == input->shape,
+            "{}: backward gave input {} a gradient of shape {}, not {}", node.op, i,
+            gradients[i].shape(), input->shape);
+    accumulate(*input, gradients[i]);
+  }
+}
+
+}  // namespace
+
+bool needs_backward(std::initializer_list<Tensor> inputs) {
+  return recording && std::ranges::any_of(inputs, &Tensor::requires_grad);
+}
+
+Tensor record(const char* op, Tensor output, std::initializer_list<Tensor> inputs,
+              Backward backward) {
+  if (!needs_backward(inputs)) return output;
+  auto node = std::make_shared<Node>(op, output.shape());
+  for (const Tensor& input : inputs) node->inputs.push_back(input ? input.node() : nullptr);
+  node->backward = std::move(backward);
+  output.node() = std::move(node);
+  return output;
+}
+
+Tensor gradient_for(const Tensor& input) {
+  if (!input.requires_grad()) return {};
+  Node& node = *input.node();
+  if (node.home && !node.gradient) return node.gradient = node.home;
+  return Tensor::empty(input.device(), input.shape());
+}
+
+NoGrad::NoGrad() : was_recording_(std::exchange(recording, false)) {}
+
+NoGrad::~NoGrad() { recording = was_recording_; }
+
+Tensor& Tensor::require_grad() {
+  require_dtype(DType::float32);
+  if (!node()) {
+    node() = std::make_shared<Node>("leaf", shape());
+    node()->home = empty(device(), shape());
+  }
+  require(static_cast<bool>(node()->home),
+          "require_grad: this is the output of '{}'; detach() it first", node()->op);
+  return *this;
+}
+
+Tensor Tensor::grad() const { return requires_grad() ? node()->gradient : Tensor{}; }
+
+void Tensor::clear_grad() const {
+  if (requires_grad()) node()->gradient = {};
+}
+
+void Tensor::relocate(const Tensor& values, const Tensor& gradient) const {
+  require(requires_grad() && node()->home,
+          "relocate: only a leaf that requires a gradient can move");
+  values.copy_from(*this);
+  state().memory = values.state().memory;
+  node()->home = gradient;
+  if (const Tensor earlier = std::exchange(node()->gradient, {})) accumulate(*node(), earlier);
+}
+
+void Tensor::backward() const {
+  require(count() == 1, "backward: shape {} is not a single value; take its sum or mean", shape());
+  require(requires_grad(), "backward: nothing that this value depends on requires a gradient");
+  auto waiting_for = count_consumers(*node());
+
+  const NoGrad no_grad;
+  accumulate(*node(), full(device(), shape(), 1));
+  std::vector<std::shared_ptr<Node>> ready{node()};
+  while (!ready.empty()) {
+    const std::shared_ptr<Node> next = std::move(ready.back());
+    ready.pop_back();
+    if (next->home) continue;
+    propagate(*next);
+    for (auto& input : std::exchange(next->inputs, {})) {
+      if (input && --waiting_for[input.get()] == 0) ready.push_back(std::move(input));
+    }
+  }
+}
+
+}  // namespace slender

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/nn/module.hpp"
+#include "engine/ops/dropout.hpp"
+
+namespace slender {
+
+class Dropout : public Module {
+ public:
+  Dropout(Init& init, float rate) : rate_(rate), random_(init.noise) {}
+
+  Tensor operator()(const Tensor& x) const {
+    return mode() == Mode::eval ? x : dropout(x, rate_, random_);
+  }
+
+ private:
+  float rate_;
+  DeviceRandom random_;
+};
+
+}  // namespace slender

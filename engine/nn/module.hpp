@@ -1,0 +1,74 @@
+// A layer or a whole network: named tensors, named children, and a mode.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/ops/batchnorm.hpp"
+#include "engine/random.hpp"
+
+namespace slender {
+
+// What layers are built from. A seed gives the same weights and masks on every device.
+struct Init {
+  Init(const Device& target, std::uint64_t seed)
+      : device(target), weights(seed, Purpose::weights), noise(target, seed) {}
+
+  // PyTorch's default for weights and biases: uniform within 1 / sqrt(fan_in) of zero.
+  Tensor uniform(const Shape& shape, Index fan_in);
+
+  Device device;
+  HostRandom weights;
+  DeviceRandom noise;
+};
+
+enum class Bias { with, without };
+
+struct NamedTensor {
+  std::string name;
+  Tensor tensor;
+};
+
+class Module {
+ public:
+  Module() = default;
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  virtual ~Module() = default;
+
+  // A module starts in train mode. Setting a mode sets its children's too.
+  Mode mode() const { return mode_; }
+  void set_mode(Mode mode);
+  void train() { set_mode(Mode::train); }
+  void eval() { set_mode(Mode::eval); }
+
+  // Parameters and buffers, children's included, under dotted names such as "head.weight".
+  std::vector<NamedTensor> state() const;
+
+  std::vector<Tensor> parameters() const;
+
+ protected:
+  Tensor add_parameter(std::string name, Tensor tensor) {
+    return add_buffer(std::move(name), tensor.require_grad());
+  }
+
+  // State that is not learnt by gradient.
+  Tensor add_buffer(std::string name, const Tensor& tensor) {
+    tensors_.push_back({std::move(name), tensor});
+    return tensor;
+  }
+
+  template <class Child, class... Args>
+  Child& add_module(std::string name, Args&&... args) {
+    children_.emplace_back(std::move(name), std::make_unique<Child>(std::forward<Args>(args)...));
+    return static_cast<Child&>(*children_.back().second);
+  }
+
+ private:
+  Mode mode_ = Mode::train;
+  std::vector<NamedTensor> tensors_;
+  std::vector<std::pair<std::string, std::unique_ptr<Module>>> children_;
+};
+
+}  // namespace slender

@@ -1,0 +1,75 @@
+#include "engine/ops/batchnorm.hpp"
+
+#include "engine/autograd.hpp"
+#include "engine/ops/dropout.hpp"
+#include "kernels/batchnorm/batchnorm.hpp"
+
+namespace slender {
+namespace {
+
+void check(const Tensor& x, const BatchNormState& state, Mode mode) {
+  require(x.shape().rank() >= 2, "batchnorm: shape {} has no batch axis", x.shape());
+  const int channels = x.shape().back();
+  for (const Tensor& part : {state.weight, state.bias, state.running_mean, state.running_var}) {
+    common_device("batchnorm", {x, part});
+    require(part.shape() == Shape{channels}, "batchnorm: state {} for input {}", part.shape(),
+            x.shape());
+  }
+  require(mode == Mode::eval || x.count() > channels,
+          "batchnorm: shape {} has one value per channel, which has no variance", x.shape());
+}
+
+// The kernel writes all three gradients, wanted or not.
+Tensor gradient_or_scratch(const Tensor& input) {
+  return input.requires_grad() ? gradient_for(input) : Tensor::empty(input.device(), input.shape());
+}
+
+}  // namespace
+
+Tensor batchnorm(const Tensor& x, const BatchNormState& state, Mode mode, const Activation& then,
+                 const std::optional<DeviceRandom>& random) {
+  check(x, state, mode);
+  require(then.dropout >= 0 && then.dropout < 1, "batchnorm: dropout rate {} is outside [0, 1)",
+          then.dropout);
+  const float rate = mode == Mode::eval ? 0 : then.dropout;
+  require(rate == 0 || random, "batchnorm: dropout needs a DeviceRandom");
+  if (rate > 0 && !then.relu) return dropout(batchnorm(x, state, mode), rate, *random);
+
+  const Device& device = common_device("batchnorm", {x, random ? random->position() : Tensor{}});
+  const int channels = x.shape().back();
+  const Tensor y = Tensor::empty(device, x.shape());
+  const Tensor statistics = Tensor::empty(device, {2, channels});
+  const auto normalisation = [=, relu = then.relu] {
+    return kernels::Normalisation{.x = x.data(),
+                                  .rows = x.count() / channels,
+                                  .channels = channels,
+                                  .gammas = state.weight.data(),
+                                  .betas = state.bias.data(),
+                                  .means = statistics.data(),
+                                  .inverse_deviations = statistics.data() + channels,
+                                  .batch_statistics = mode != Mode::eval,
+                                  .relu = relu,
+                                  .dropout_rate = rate};
+  };
+  device.run(kernels::BatchNorm{.norm = normalisation(),
+                                .y = y.data(),
+                                .running_means = state.running_mean.data(),
+                                .running_variances = state.running_var.data(),
+                                .update_running = mode == Mode::train,
+                                .random = random ? random->source() : kernels::RandomSource{}});
+
+  return record("batchnorm", y, {x, state.weight, state.bias},
+                [=, y = y.detach()](const Tensor& dy) {
+                  Gradients d{gradient_or_scratch(x), gradient_or_scratch(state.weight),
+                              gradient_or_scratch(state.bias)};
+                  device.run(kernels::BatchNormBackward{.norm = normalisation(),
+                                                        .y = y.data(),
+                                                        .dy = dy.data(),
+                                                        .dx = d[0].data(),
+                                                        .dgammas = d[1].data(),
+                                                        .dbetas = d[2].data()});
+                  return d;
+                });
+}
+
+}  // namespace slender

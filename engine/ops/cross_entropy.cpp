@@ -1,0 +1,29 @@
+#include "engine/ops/cross_entropy.hpp"
+
+#include "engine/autograd.hpp"
+#include "engine/ops/elementwise.hpp"
+#include "engine/ops/reduce.hpp"
+#include "kernels/cross_entropy/cross_entropy.hpp"
+
+namespace slender {
+
+Tensor cross_entropy(const Tensor& logits, const Tensor& labels) {
+  const Device& device = common_device("cross_entropy", {logits, labels});
+  const Shape& shape = logits.shape();
+  require(shape.rank() == 2 && labels.shape() == Shape{shape[0]},
+          "cross_entropy: labels {} for logits {}", labels.shape(), shape);
+
+  const Tensor row_losses = Tensor::empty(device, labels.shape());
+  const Tensor slope = Tensor::empty(device, shape);
+  device.run(kernels::CrossEntropy{.logits = logits.data(),
+                                   .labels = labels.data<std::int32_t>(),
+                                   .row_losses = row_losses.data(),
+                                   .gradient = slope.data(),
+                                   .rows = shape[0],
+                                   .classes = shape[1]});
+
+  return record("cross_entropy", mean(row_losses), {logits},
+                [slope](const Tensor& dy) { return Gradients{slope * dy}; });
+}
+
+}  // namespace slender

@@ -1,0 +1,29 @@
+// Effective rank, and IDRR's penalty on it. kernels/erank/erank.hpp has the mathematics.
+#pragma once
+
+#include "engine/tensor.hpp"
+
+namespace slender {
+
+// The last batch's right singular vectors, from which CUDA's solver needs about half the sweeps.
+struct WarmStart {
+  Tensor basis;  // erank() fills it in
+};
+
+// The exponential of the entropy of the normalised singular values of z [rows, columns], centred.
+Tensor erank(const Tensor& z);
+Tensor erank(const Tensor& z, WarmStart& warm);
+
+struct RankBand {
+  // The paper's band: from half the target, but at least 3, to 2 above it.
+  static RankBand around(float target) { return {target > 6 ? target / 2 : 3, target + 2}; }
+
+  float low;
+  float high;
+  float low_weight = 0.3F;
+};
+
+// relu(rank - high) + low_weight * relu(low - rank)
+Tensor rank_band_penalty(const Tensor& rank, const RankBand& band);
+
+}  // namespace slender

@@ -1,0 +1,22 @@
+// Sums, means and maxima: of everything, as a scalar, or along one axis. That axis stays, with
+// extent 1, so the result broadcasts against the input. Negative axes count from the end.
+#pragma once
+
+#include "engine/tensor.hpp"
+
+namespace slender {
+
+Tensor sum(const Tensor& x);
+Tensor sum(const Tensor& x, int axis);
+
+Tensor mean(const Tensor& x);
+Tensor mean(const Tensor& x, int axis);
+
+// Equal maxima share the gradient evenly.
+Tensor max(const Tensor& x);
+Tensor max(const Tensor& x, int axis);
+
+// Undoes broadcasting: sums along every axis that `shape` lacks or has with extent 1.
+Tensor sum_to(Tensor x, const Shape& shape);
+
+}  // namespace slender

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/counter.hpp"
+
+namespace slender {
+
+// Keeps each step's loss and right answers on the device, so that a step never waits for the host.
+class Tally {
+ public:
+  struct Entry {
+    float loss;
+    int right_answers;
+  };
+
+  // Step s goes to entry s % capacity.
+  Tally(const Device& device, int capacity)
+      : ring_(Tensor::full(device, {capacity, 2}, 0)), cursor_(device) {}
+
+  void add(const Tensor& loss, const Tensor& logits, const Tensor& labels) const;
+
+  // Waits for the device.
+  std::vector<Entry> entries() const;
+
+ private:
+  Tensor ring_;
+  Counter cursor_;
+};
+
+}  // namespace slender

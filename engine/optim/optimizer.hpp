@@ -1,0 +1,46 @@
+// Moves a network's parameters into one flat buffer, and their gradients into another, so that an
+// update is a single kernel.
+#pragma once
+
+#include <vector>
+
+#include "engine/tensor.hpp"
+
+namespace slender {
+
+class Optimizer {
+ public:
+  Optimizer(const Optimizer&) = delete;
+  Optimizer& operator=(const Optimizer&) = delete;
+  virtual ~Optimizer() = default;
+
+  // Updates the parameters and uses up their gradients, so there is nothing to zero between steps.
+  // A parameter that backward() did not reach counts as having a zero gradient.
+  void step();
+
+  // The rate lives on the device, so this also reaches a captured step.
+  void set_learning_rate(float rate) { learning_rate_.fill(rate); }
+
+ protected:
+  Optimizer(const std::vector<Tensor>& parameters, float learning_rate);
+
+  // A buffer of zeros laid out like the parameters.
+  Tensor flat_zeros() const { return Tensor::full(values_.device(), values_.shape(), 0); }
+
+  virtual void update(const Tensor& values, const Tensor& gradients,
+                      const Tensor& learning_rate) = 0;
+
+ private:
+  struct Slot {
+    Tensor parameter;
+    Tensor gradient;
+    const void* address;
+  };
+
+  std::vector<Slot> slots_;
+  Tensor values_;
+  Tensor gradients_;
+  Tensor learning_rate_;
+};
+
+}  // namespace slender

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "kernels/runtime/contract.hpp"
+
+namespace slender {
+
+// Extents, outermost first. A scalar has none.
+struct Shape : std::vector<int> {
+  using vector::vector;
+
+  int rank() const { return static_cast<int>(size()); }
+  // The product of the extents of axes [first, last).
+  Index count(int first, int last) const {
+    Index product = 1;
+    for (int axis = first; axis < last; ++axis) product *= (*this)[axis];
+    return product;
+  }
+  Index count() const { return count(0, rank()); }
+};
+
+}  // namespace slender
+
+// Prints as [128, 64].
+template <>
+struct fmt::formatter<slender::Shape> {
+  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+  static format_context::iterator format(const slender::Shape& shape, format_context& context);
+};

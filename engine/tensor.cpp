@@ -1,0 +1,108 @@
+#include "engine/tensor.hpp"
+
+#include "kernels/elementwise/elementwise.hpp"
+
+namespace slender {
+namespace {
+
+std::size_t size_of(DType dtype) { return dtype == DType::uint8 ? 1 : 4; }
+
+std::string_view name_of(DType dtype) {
+  constexpr std::string_view kNames[] = {"float32", "int32", "uint8"};
+  return kNames[static_cast<int>(dtype)];
+}
+
+void require_valid(const Shape& shape) {
+  double count = 1;
+  for (const int extent : shape) {
+    require(extent > 0, "tensor: shape {} has an extent below 1", shape);
+    count *= extent;
+  }
+  require(count < 0x1p48, "tensor: shape {} is too large", shape);
+}
+
+}  // namespace
+
+Tensor Tensor::empty(const Device& device, Shape shape, DType dtype) {
+  require_valid(shape);
+  Memory memory = device.backend().pool->allocate(shape.count() * size_of(dtype));
+  return Tensor({device, std::move(shape), dtype, std::move(memory), nullptr});
+}
+
+Tensor Tensor::full(const Device& device, Shape shape, float value) {
+  Tensor tensor = empty(device, std::move(shape));
+  tensor.fill(value);
+  return tensor;
+}
+
+std::size_t Tensor::bytes() const { return count() * size_of(dtype()); }
+
+float Tensor::item() const {
+  require(count() == 1, "item: shape {} is not a single value", shape());
+  return download()[0];
+}
+
+void Tensor::copy_from(const Tensor& source) const {
+  require(source.shape() == shape(), "copy_from: shape {} into {}", source.shape(), shape());
+  source.require_dtype(dtype());
+  Backend& from = source.device().backend();
+  Backend& to = device().backend();
+  if (source.device() == device()) {
+    to.copy(address(), source.address(), bytes(), Backend::Copy::on_device);
+  } else if (!source.device().is_cuda()) {
+    to.copy(address(), source.address(), bytes(), Backend::Copy::to_device);
+  } else {
+    std::vector<std::byte> staged(bytes());
+    from.copy(staged.data(), source.address(), bytes(), Backend::Copy::to_host);
+    to.copy(address(), staged.data(), bytes(), Backend::Copy::to_device);
+  }
+}
+
+void Tensor::fill(float value) const {
+  device().run(kernels::Elementwise{.formula = {kernels::Function::constant, value},
+                                    .a = data(),
+                                    .b = data(),
+                                    .out = data(),
+                                    .count = count(),
+                                    .axes = {{count(), 1, 1}}});
+}
+
+Tensor Tensor::view(Shape shape, Index first) const {
+  require_valid(shape);
+  require(first >= 0 && first + shape.count() <= count(),
+          "view: shape {} from element {} leaves {}", shape, first, this->shape());
+  const std::size_t offset = first * size_of(dtype());
+  require(offset % 16 == 0, "view: element {} is not on the 16-byte boundary that kernels need",
+          first);
+  const Memory part(state().memory, static_cast<std::byte*>(address()) + offset);
+  return Tensor({device(), std::move(shape), dtype(), part, nullptr});
+}
+
+Tensor Tensor::to(const Device& target) const {
+  Tensor copy = empty(target, shape(), dtype());
+  copy.copy_from(*this);
+  return copy;
+}
+
+Tensor::State& Tensor::state() const {
+  if (!state_) throw std::invalid_argument("tensor: used before it was given a value");
+  return *state_;
+}
+
+void Tensor::require_dtype(DType wanted) const {
+  require(dtype() == wanted, "tensor: {} {} used as {}", name_of(dtype()), shape(),
+          name_of(wanted));
+}
+
+const Device& common_device(std::string_view op, std::initializer_list<Tensor> tensors) {
+  const Device& device = tensors.begin()->device();
+  for (const Tensor& tensor : tensors) {
+    if (tensor && tensor.device() != device) {
+      require(false, "{}: its tensors belong to different Device objects, {} and {}", op,
+              device.name(), tensor.device().name());
+    }
+  }
+  return device;
+}
+
+}  // namespace slender
