@@ -1,0 +1,40 @@
+// A labelled data set as it was read: unscaled, with its official training and test parts.
+#pragma once
+
+#include <string>
+
+#include "engine/tensor.hpp"
+
+namespace slender {
+
+struct Samples {
+  int count() const { return labels.shape()[0]; }
+  Shape sample_shape() const { return {features.shape().begin() + 1, features.shape().end()}; }
+
+  Tensor features;  // [count, height, width, channels] for images, [count, columns] for tables
+  Tensor labels;    // [count], from 0 to classes - 1
+};
+
+// How many samples a run draws for each purpose.
+struct SplitSizes {
+  int train;
+  int validation;
+  int test;
+};
+
+// What the IDRR paper draws from each image set.
+constexpr SplitSizes kProtocolSizes{10'000, 2'000, 2'000};
+
+struct Dataset {
+  // Shares the memory if it is on that card, or the CPU, already.
+  Dataset on(const Device& device) const;
+
+  std::string origin;  // where it came from, for messages
+  Samples train;
+  Samples test;
+  int classes;
+  SplitSizes default_sizes;
+  bool stratified = false;  // whether every part of a split keeps the classes' shares
+};
+
+}  // namespace slender

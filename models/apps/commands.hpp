@@ -1,0 +1,16 @@
+// The subcommands of `slender`, after parsing.
+#pragma once
+
+#include "models/apps/common.hpp"
+#include "models/training/config.hpp"
+
+namespace slender {
+
+void train_command(const CommonOptions& options, const std::string& dataset,
+                   const TrainConfig& config);
+
+void demo_command(const CommonOptions& options);
+
+void doctor_command(const CommonOptions& options);
+
+}  // namespace slender

@@ -1,0 +1,15 @@
+#include "models/nets/catalog.hpp"
+
+#include "models/nets/mlp.hpp"
+
+namespace slender {
+
+std::vector<std::string> model_names() { return {"mlp"}; }
+
+std::unique_ptr<Classifier> make_classifier(std::string_view model, Init& init,
+                                            const NetSpec& spec) {
+  if (model == "mlp") return std::make_unique<Mlp>(init, spec);
+  throw InputError("--model: '{}' is not a model", model);
+}
+
+}  // namespace slender

@@ -1,0 +1,55 @@
+#include "models/training/learner.hpp"
+
+#include "engine/slender.hpp"
+#include "models/nets/catalog.hpp"
+
+namespace slender {
+
+Learner::Learner(const TrainConfig& config, const Parts& parts, const RankBand& band)
+    : config_(config),
+      band_(band),
+      init_(parts.train.device(), config.seed),
+      net_(make_classifier(config.model, init_,
+                           {parts.sample_shape, parts.classes, config.method.dropout})),
+      optimizer_(net_->parameters(), {.learning_rate = config.learning_rate,
+                                      .weight_decay = config.method.weight_decay}),
+      batches_(parts.train, config.batch_size, config.seed),
+      tally_(init_.device, batches_.per_epoch()),
+      lambda_(Tensor::full(init_.device, {}, config.method.lambda)),
+      graph_(init_.device, [this] { run_step(); }) {}
+
+void Learner::begin_epoch(int epoch) {
+  const Method& method = config_.method;
+  batches_.shuffle(epoch);
+  optimizer_.set_learning_rate(cosine_schedule(config_.learning_rate, 0, epoch, config_.epochs));
+  lambda_.fill(
+      cosine_schedule(method.lambda, method.lambda * method.lambda_decay, epoch, config_.epochs));
+}
+
+void Learner::run_step() {
+  const Method& method = config_.method;
+  net_->train();
+  const Batch batch = batches_.next();
+  const auto [z, logits] = (*net_)(batch.images);
+
+  Tensor loss = cross_entropy(logits, batch.labels);
+  if (method.penalises_rank())
+    loss = loss + lambda_ * rank_band_penalty(erank(z, warm_start_), band_);
+  if (method.jacobian > 0) loss = loss + method.jacobian * jacobian_penalty(batch.images, z);
+
+  tally_.add(loss, logits, batch.labels);
+  loss.backward();
+  optimizer_.step();
+}
+
+// The squared Frobenius norm of the encoder's Jacobian, estimated by a finite difference along one
+// random direction per sample, so that it needs only first derivatives.
+Tensor Learner::jacobian_penalty(const Tensor& images, const Tensor& z) {
+  constexpr float kNudge = 0.01F;
+  net_->set_mode(Mode::probe);
+  const Tensor nudged =
+      net_->represent(images + kNudge * random_normal(images.shape(), init_.noise));
+  return sum(square(nudged - z)) / (kNudge * kNudge * static_cast<float>(z.shape()[0]));
+}
+
+}  // namespace slender
