@@ -1,0 +1,86 @@
+find_package(Catch2 REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED) # Debian ships no CMake package for it
+find_path(RAPIDCHECK_INCLUDE_DIR rapidcheck.h REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# One CTest test per file and device. The files are compiled once and linked to both engines.
+file(GLOB_RECURSE device_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+     engine/*_test.cpp kernels/runtime/*_test.cpp models/training/*_test.cpp)
+file(GLOB_RECURSE host_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+     data/*_test.cpp models/experiments/*_test.cpp)
+file(GLOB emulator_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+     kernels/emulator/*_test.cpp)
+file(GLOB_RECURSE program_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.py)
+
+add_library(slender_test_settings INTERFACE)
+target_link_libraries(slender_test_settings INTERFACE slender_headers Catch2::Catch2
+                      ${RAPIDCHECK_LIBRARY} nlohmann_json::nlohmann_json)
+target_include_directories(slender_test_settings SYSTEM INTERFACE ${RAPIDCHECK_INCLUDE_DIR})
+target_compile_options(slender_test_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+
+add_library(slender_test_support OBJECT support/array.cpp support/float64_rank.cpp
+            support/main.cpp support/op_case.cpp)
+target_link_libraries(slender_test_support PRIVATE slender_test_settings)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_library(slender_test_cases OBJECT ${device_tests} ${host_tests})
+target_link_libraries(slender_test_cases PRIVATE slender_test_settings)
+target_precompile_headers(slender_test_cases PRIVATE support/test.hpp)
+set_target_properties(slender_test_cases PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+
+function(add_test_program name engine)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE slender_test_support slender_test_cases slender_models
+                                        slender_data ${engine} slender_test_settings)
+endfunction()
+
+function(add_file_tests program label device)
+  foreach(file IN LISTS ARGN)
+    get_filename_component(tag ${file} NAME_WE)
+    string(REPLACE "_test.cpp" ":${label}" name ${file})
+    add_test(NAME ${name} COMMAND ${program} --filenames-as-tags "[#${tag}]"
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77
+                         ENVIRONMENT "SLENDER_TEST_DEVICE=${device};OMP_WAIT_POLICY=passive")
+  endforeach()
+endfunction()
+
+if(SLENDER_EMULATOR)
+  add_test_program(slender-tests-emulated slender_engine_emulated ${emulator_tests})
+  add_file_tests(slender-tests-emulated emulated cuda ${device_tests} ${emulator_tests})
+endif()
+
+if(SLENDER_SANITIZE)
+  add_file_tests(slender-tests-emulated cpu cpu ${device_tests} ${host_tests})
+  return()
+endif()
+
+add_test_program(slender-tests slender_engine)
+add_file_tests(slender-tests cpu cpu ${device_tests} ${host_tests})
+add_file_tests(slender-tests gpu cuda ${device_tests})
+
+if(SLENDER_EMULATOR)
+  add_test(NAME engine:emulated-t4 COMMAND slender-tests-emulated "[t4]"
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(engine:emulated-t4 PROPERTIES LABELS emulated ENVIRONMENT
+                       "SLENDER_TEST_DEVICE=cuda;SLENDER_EMULATED_GPU=t4;SLENDER_EMULATED_ORDER=reversed")
+endif()
+
+foreach(file IN LISTS program_tests)
+  string(REPLACE "_test.py" "" name ${file})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_tests_properties(${name} PROPERTIES LABELS program ENVIRONMENT
+    "SLENDER_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support;OMP_WAIT_POLICY=passive")
+endforeach()
+
+# The README's example is its only C++ block.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
+file(READ ${PROJECT_SOURCE_DIR}/README.md readme)
+string(REGEX MATCH "```cpp\n([^`]*)```" _ "${readme}")
+file(CONFIGURE OUTPUT readme_example.cpp CONTENT "${CMAKE_MATCH_1}" @ONLY)
+add_executable(readme-example ${CMAKE_CURRENT_BINARY_DIR}/readme_example.cpp)
+target_link_libraries(readme-example PRIVATE slender_models slender_data slender::engine)
+add_test(NAME readme-example COMMAND readme-example)
+set_tests_properties(readme-example PROPERTIES LABELS program ENVIRONMENT OMP_WAIT_POLICY=passive
+                     PASS_REGULAR_EXPRESSION "effective rank [4-7]\\.")

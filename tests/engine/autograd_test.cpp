@@ -1,0 +1,75 @@
+#include "tests/support/test.hpp"
+
+namespace slender::test {
+namespace {
+
+Tensor leaf(float value) { return Tensor::full(test_device(), {}, value).require_grad(); }
+
+TEST_CASE("a node used twice gets both gradients before it passes them on") {
+  const Tensor x = leaf(3);
+  const Tensor shared = x * x;
+  (shared * shared + shared + x).backward();
+  CHECK(x.grad().item() == 4 * 27 + 2 * 3 + 1);
+}
+
+TEST_CASE("gradients add up over separate graphs until cleared") {
+  const Tensor x = leaf(3);
+  sum(2 * x).backward();
+  sum(x).backward();
+  CHECK(x.grad().item() == 3);
+  x.clear_grad();
+  sum(x).backward();
+  CHECK(x.grad().item() == 1);
+}
+
+TEST_CASE("one tensor as both factors of a product") {
+  const Tensor x = Tensor::from<float>(test_device(), {2, 2}, {1, 2, 3, 4}).require_grad();
+  sum(matmul(x, x)).backward();
+  CHECK(x.grad().download() == std::vector<float>{7, 11, 9, 13});
+}
+
+TEST_CASE("a chain of 100,000 ops needs no deep stack, to differentiate or to drop") {
+  const Tensor x = Tensor::full(Device::cpu(1), {}, 1).require_grad();
+  const auto chain = [&] {
+    Tensor y = x;
+    for (int link = 0; link < 100'000; ++link) y = y * y;
+    return y;
+  };
+  chain();
+  Tensor y = x;
+  for (int link = 0; link < 100'000; ++link) y = y + 1;
+  y.backward();
+  CHECK(x.grad().item() == 1);
+}
+
+TEST_CASE("a second backward is an error that changes nothing") {
+  const Tensor x = leaf(3);
+  const Tensor y = square(x);
+  y.backward();
+  CHECK_THROWS_WITH(y.backward(), says("freed by an earlier backward()"));
+  CHECK_THROWS_WITH((y + x).backward(), says("'square' was freed"));
+  CHECK(x.grad().item() == 6);
+}
+
+TEST_CASE("nothing is recorded under NoGrad or past detach") {
+  const Tensor x = leaf(3);
+  {
+    const NoGrad no_grad;
+    CHECK_FALSE(square(x).requires_grad());
+  }
+  (x * x.detach()).backward();
+  CHECK(x.grad().item() == 3);
+  CHECK_THROWS_WITH(x.detach().backward(), says("requires a gradient"));
+}
+
+TEST_CASE("a gradient of the wrong shape names its op") {
+  const Tensor x = leaf(3);
+  const Tensor y = record("mine", x.clone(), {x}, [](const Tensor& dy) {
+    return Gradients{Tensor::full(dy.device(), {2}, 1)};
+  });
+  CHECK_THROWS_WITH(y.backward(), says("mine: backward gave input 0 a gradient of shape [2]"));
+  CHECK_THROWS_WITH((x + Tensor::full(x.device(), {2}, 1)).backward(), says("not a single value"));
+}
+
+}  // namespace
+}  // namespace slender::test

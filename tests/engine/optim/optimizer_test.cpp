@@ -1,0 +1,76 @@
+#include "tests/support/test.hpp"
+
+namespace slender::test {
+namespace {
+
+constexpr int kOptimizerSteps = 6;
+
+// Runs the optimiser on given gradients, halving the rate midway, beside the same in float64.
+template <class Kind, class Options, class Update>
+void check_optimizer(const Options& options, Update update) {
+  const Device device = test_device();
+  const Arrays start{Array::normal({3}, 1), Array::normal({101, 99}, 2)};
+  const Tensors parameters{start[0].on(device).require_grad(), start[1].on(device).require_grad()};
+  Kind optimizer(parameters, options);
+  const auto gradient = [&](int which, int step) {
+    return Array::normal(start[which].shape, 10 + step);
+  };
+  const auto rate = [&](int step) { return options.learning_rate / (step > 3 ? 2 : 1); };
+
+  for (int step = 1; step <= kOptimizerSteps; ++step) {
+    optimizer.set_learning_rate(rate(step));
+    for (const int which : {0, 1})
+      sum(parameters[which] * gradient(which, step).on(device)).backward();
+    optimizer.step();
+  }
+  for (const int which : {0, 1}) {
+    Array expected = start[which];
+    Array first = Array::zeros(expected.shape);
+    Array second = first;
+    for (int step = 1; step <= kOptimizerSteps; ++step) {
+      const Array g = gradient(which, step);
+      for (Index i = 0; i < g.count(); ++i)
+        update(step, rate(step), g[i], expected[i], first[i], second[i]);
+    }
+    CHECK(relative_error(parameters[which], expected) < 1e-6);
+  }
+}
+
+TEST_CASE("AdamW", "[small]") {
+  check_optimizer<AdamW>(
+      AdamWOptions{.learning_rate = 0.1F, .weight_decay = 0.25F},
+      [](int step, double rate, double g, double& parameter, double& mean, double& variance) {
+        mean = 0.9 * mean + 0.1 * g;
+        variance = 0.999 * variance + 0.001 * g * g;
+        const double deviation = std::sqrt(variance / (1 - std::pow(0.999, step)));
+        parameter -=
+            rate * (0.25 * parameter + mean / (1 - std::pow(0.9, step)) / (deviation + 1e-8));
+      });
+}
+
+TEST_CASE("SGD with momentum") {
+  check_optimizer<Sgd>(SgdOptions{.learning_rate = 0.1F, .momentum = 0.75F, .weight_decay = 0.25F},
+                       [](int /*step*/, double rate, double g, double& parameter, double& velocity,
+                          double& /*unused*/) {
+                         velocity = 0.75 * velocity + g + 0.25 * parameter;
+                         parameter -= rate * velocity;
+                       });
+}
+
+TEST_CASE("a step does not reuse the last step's gradient") {
+  const Tensor x = Tensor::full(test_device(), {}, 5).require_grad();
+  Sgd optimizer({x}, {.learning_rate = 1});
+  sum(x).backward();
+  optimizer.step();
+  optimizer.step();
+  CHECK(x.item() == 4);
+}
+
+TEST_CASE("the cosine schedule") {
+  CHECK(cosine_schedule(0.2, 0.02, 0, 10) == 0.2F);
+  CHECK(cosine_schedule(0.2, 0.02, 5, 10) == 0.11F);
+  CHECK(cosine_schedule(0.2, 0.02, 10, 10) == 0.02F);
+}
+
+}  // namespace
+}  // namespace slender::test

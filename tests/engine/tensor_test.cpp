@@ -1,0 +1,32 @@
+#include "tests/support/test.hpp"
+
+namespace slender::test {
+namespace {
+
+TEST_CASE("values survive a trip between devices; a view shares them and a clone does not") {
+  const std::vector<float> values{1, 2, 3, 4, 5, 6, 7, 8};
+  const Tensor x = Tensor::from(Device::cpu(1), {2, 4}, values).to(test_device());
+  const Tensor copy = x.clone();
+  x.view({3}, 4).fill(0);
+  CHECK(x.download() == std::vector<float>{1, 2, 3, 4, 0, 0, 0, 8});
+  CHECK(copy.to(Device::cpu(1)).download() == values);
+}
+
+TEST_CASE("misuse is named") {
+  const Tensor x = Tensor::full(test_device(), {2, 4}, 1);
+  CHECK_THROWS_WITH(x.view({5}, 4), says("leaves [2, 4]"));
+  CHECK_THROWS_WITH(x.data<std::int32_t>(), says("float32 [2, 4] used as int32"));
+  CHECK_THROWS_WITH(x.upload(std::vector<float>(3)), says("3 values for shape [2, 4]"));
+  CHECK_THROWS_WITH(reshape(x, {3, 3}), says("cannot become"));
+  CHECK_THROWS_WITH(Tensor::empty(x.device(), {2, 0}), says("extent below 1"));
+  CHECK_THROWS_WITH(Tensor{}.shape(), says("before it was given a value"));
+}
+
+TEST_CASE("the tests' own comparison fails on NaN") {
+  const Array nan{{1}, {NAN}};
+  CHECK(relative_error(nan, nan) == INFINITY);
+  CHECK(relative_error(nan, Array::zeros({1})) == INFINITY);
+}
+
+}  // namespace
+}  // namespace slender::test

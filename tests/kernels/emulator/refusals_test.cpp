@@ -1,0 +1,92 @@
+// The emulator must refuse what a card refuses.
+#include <cublas_v2.h>
+
+#include "kernels/erank/erank.hpp"
+#include "tests/kernels/emulator/support.hpp"
+
+namespace slender::test {
+namespace {
+
+struct Operands {
+  int count;
+  float* data;
+};
+
+__global__ void idle() {}
+__global__ void use_tensor_cores() {
+  float sums[4] = {};
+  kernels::mma_tf32(sums, {}, {});
+}
+__global__ void store_value(Operands operands, float value) { *operands.data = value; }
+
+TEST_CASE("launch shapes") {
+  const KeepSettings keep;
+  emulator::settings().card = emulator::card_named("t4");
+  Cuda cuda(0, {});
+  CHECK_NOTHROW(cuda.launch(idle, {1, 1024, 64 << 10}));
+  CHECK_THROWS_WITH(cuda.launch(idle, {1, {32, 33}}), says("over 1,024 threads"));
+  CHECK_THROWS_WITH(cuda.launch(idle, {{1, 65'536}, 1}), says("over 65,535 blocks"));
+  CHECK_THROWS_WITH(cuda.launch(idle, {{1, 1, 65'536}, 1}), says("over 65,535 blocks"));
+  CHECK_THROWS_WITH(cuda.launch(idle, {1, 1, (64 << 10) + 1}), says("on a card with 65536"));
+
+  const cudaLaunchConfig_t greedy{1, 1, (48 << 10) + 1, cuda.stream()};
+  CHECK_THROWS_WITH(SLENDER_CHECK(cudaLaunchKernelEx(&greedy, store_value, Operands{}, 0.0F)),
+                    says("without opt-in"));
+  CHECK_THROWS_WITH(cuda.launch(use_tensor_cores, {1, 32}), says("older card"));
+}
+
+TEST_CASE("host and device memory do not mix") {
+  Cuda cuda(0, {});
+  float on_host = 0;
+  CHECK_THROWS_WITH(cuda.launch(store_value, {1, 1}, Operands{1, &on_host}, 1.0F),
+                    says("host pointer"));
+  const auto on_device = cuda.allocate<float>(1);
+  CHECK(is_fatal([&] { on_host = *static_cast<volatile float*>(on_device.get()); }));
+  CHECK_THROWS_WITH(cuda.copy(&on_host, on_device.get(), 4, Backend::Copy::on_device),
+                    says("wrong direction"));
+}
+
+TEST_CASE("a leading dimension that is too short") {
+  Cuda cuda(0, {});
+  const auto matrix = cuda.allocate<double>(16);
+  const double one = 1;
+  const auto multiply = [&](int leading) {
+    return cublasDgemm(cuda.blas(), CUBLAS_OP_N, CUBLAS_OP_N, 4, 2, 2, &one, matrix.get(), leading,
+                       matrix.get(), 2, &one, matrix.get() + 8, 4);
+  };
+  CHECK(multiply(4) == CUBLAS_STATUS_SUCCESS);
+  CHECK(multiply(3) == CUBLAS_STATUS_INVALID_VALUE);
+}
+
+TEST_CASE("a capture holds no allocation, synchronisation or cuSOLVER call") {
+  Cuda cuda(0, {});
+  CHECK_THROWS_WITH(cuda.capture([&] { cuda.allocate<float>(1); }), says("allocation during"));
+  CHECK_THROWS_WITH(cuda.capture([&] { cuda.synchronize(); }), says("synchronisation during"));
+
+  const auto z = cuda.allocate<float>(400);
+  const kernels::Erank too_tall_for_a_block{z.get(), 200, 2, z.get()};
+  too_tall_for_a_block.run(cuda);
+  CHECK_THROWS_WITH(cuda.capture([&] { too_tall_for_a_block.run(cuda); }),
+                    says("cusolverDnDsyevd"));
+}
+
+TEST_CASE("a graph runs only when launched, with the arguments that it was captured with") {
+  Cuda cuda(0, {});
+  const auto cell = cuda.allocate<float>(1);
+  const auto read = [&] {
+    float value = 0;
+    cuda.copy(&value, cell.get(), sizeof value, Backend::Copy::to_host);
+    return value;
+  };
+  float argument = 1;
+  const auto replay = cuda.capture([&] {
+    cuda.launch(store_value, {1, 1}, Operands{1, cell.get()}, argument);
+  });
+  CHECK(std::isnan(read()));
+  argument = 2;
+  replay();
+  CHECK(read() == argument - 1);
+}
+
+}  // namespace
+}  // namespace slender::test

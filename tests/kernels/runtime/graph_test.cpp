@@ -1,0 +1,37 @@
+#include "tests/support/dropout_mask.hpp"
+#include "tests/support/test.hpp"
+
+namespace slender::test {
+namespace {
+
+TEST_CASE("a captured step draws fresh masks at each replay, and calls the host no more") {
+  const Device device = test_device();
+  const DeviceRandom random(device, 3);
+  const Tensor ones = Tensor::full(device, {3'000}, 1);
+  const Tensor result = ones.clone();
+  int host_calls = 0;
+  StepGraph graph(device, [&] {
+    ++host_calls;
+    result.copy_from(dropout(ones, 0.5F, random));
+  });
+  for (int turn = 0; turn < 6; ++turn) {
+    graph.launch();
+    Tensor::full(device, {3'000}, 7);  // must not be given the graph's temporary
+    CHECK(relative_error(result, dropped(Array::of(ones), 0.5, 3, turn)) == 0);
+  }
+  CHECK(graph.captured() == on_cuda());
+  CHECK(host_calls == (on_cuda() ? 3 : 6));
+}
+
+TEST_CASE("a step that needs cuSOLVER runs uncaptured") {
+  const Device device = test_device();
+  const Tensor z = Array::normal({150, 4}, 1).on(device);
+  const Tensor total = Tensor::full(device, {}, 0);
+  StepGraph graph(device, [&] { total.copy_from(total + erank(z)); });
+  for (int turn = 0; turn < 4; ++turn) graph.launch();
+  CHECK_FALSE(graph.captured());
+  CHECK(std::abs(total.item() - 4 * erank(z).item()) < 1e-5);
+}
+
+}  // namespace
+}  // namespace slender::test
