@@ -5,17 +5,20 @@ file(GLOB sources CONFIGURE_DEPENDS nets/*.cpp training/*.cpp)
 add_library(slender_models STATIC ${sources})
 target_link_libraries(slender_models PUBLIC slender_data)
 
-add_library(slender_apps OBJECT apps/common.cpp apps/demo.cpp apps/doctor.cpp apps/flags.cpp
-            apps/progress.cpp apps/slender.cpp apps/train.cpp apps/training_run.cpp)
-target_link_libraries(slender_apps PUBLIC slender_models
-                                   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(slender_apps PRIVATE SLENDER_VERSION="${PROJECT_VERSION}")
-target_compile_options(slender_apps PRIVATE -O1) # nothing here is hot, and -O3 doubles the build
+# What all the binaries share. Nothing here is hot, and -O3 would double the time to build it.
+add_library(slender_cli STATIC apps/common.cpp apps/flags.cpp apps/progress.cpp)
+target_link_libraries(slender_cli PUBLIC slender_models CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(slender_cli PUBLIC SLENDER_VERSION="${PROJECT_VERSION}")
+target_compile_options(slender_cli PUBLIC -O1)
+
+add_library(slender_apps OBJECT apps/demo.cpp apps/doctor.cpp apps/slender.cpp apps/train.cpp
+            apps/training_run.cpp)
+target_link_libraries(slender_apps PUBLIC slender_cli)
 
 add_executable(slender)
-target_link_libraries(slender PRIVATE slender_apps slender_models slender_data slender_engine)
+target_link_libraries(slender PRIVATE slender_apps slender_cli slender_models slender_data slender_engine)
 
 if(SLENDER_EMULATOR)
   add_executable(slender-emulated)
-  target_link_libraries(slender-emulated PRIVATE slender_apps slender_models slender_data slender_engine_emulated)
+  target_link_libraries(slender-emulated PRIVATE slender_apps slender_cli slender_models slender_data slender_engine_emulated)
 endif()

@@ -52,8 +52,10 @@ std::vector<DeviceCheck> check_device(const Device& device) {
             [&](const Device& on) { return rank_gradient(on, shape); });
   }
   const Dataset data = make_synthetic(0);
-  const double tolerance = device.backend().precisions.dense == Precision::fp32 ? 1e-3 : 5e-2;
+  const bool exact = device.backend().precisions.dense == Precision::fp32;
+  // The Jacobian penalty is a finite difference, which magnifies rounding.
   for (const char* method : {"idrr+dropout", "jacobian"}) {
+    const double tolerance = exact && method_named(method).jacobian == 0 ? 1e-3 : 5e-2;
     compare(fmt::format("five MLP steps of {}", method), tolerance, [&](const Device& on) {
       return five_losses(on, data, {.method = method_named(method)});
     });

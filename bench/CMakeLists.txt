@@ -1,0 +1,17 @@
+find_package(benchmark REQUIRED)
+
+# The float64 references that verify each kernel are the tests'.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(slender-bench ${sources} ../tests/support/array.cpp ../tests/support/float64_rank.cpp)
+target_link_libraries(slender-bench PRIVATE slender_cli slender_models slender_data slender_engine
+                                            benchmark::benchmark)
+
+if(SLENDER_CUDA)
+  target_sources(slender-bench PRIVATE peers/cusolver.cpp)
+endif()
+
+if(SLENDER_TESTS)
+  # Runs each benchmark's verification; no test judges a time.
+  add_test(NAME bench/verify COMMAND slender-bench --verify-only --benchmark_filter=-^step/.*/[^s])
+  set_tests_properties(bench/verify PROPERTIES LABELS program ENVIRONMENT OMP_WAIT_POLICY=passive)
+endif()

@@ -1,0 +1,127 @@
+#include "bench/harness.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <numeric>
+#include <optional>
+
+#include "data/catalog.hpp"
+#include "kernels/runtime/graph.hpp"
+#include "models/apps/flags.hpp"
+
+namespace slender::bench {
+namespace {
+
+// Google Benchmark's registry is global, so what its entries read has to be too.
+struct Session {
+  CommonOptions options;
+  bool verify_only = false;
+  int failures = 0;
+};
+
+Session& session() {
+  static Session only;
+  return only;
+}
+
+// One benchmark's device and data, kept from one repetition to the next.
+struct Prepared {
+  Prepared(const Prepare& prepare, const CommonOptions& options)
+      : context{open_device(options), options.data_dir.string()},
+        work(prepare(context)),
+        graph(context.device, [this] { launch_turns(); }) {}
+
+  void launch_turns() const {
+    for (int turn = 0; turn < work.turns; ++turn) work.launch(turn);
+  }
+  void launch() { work.capturable ? graph.launch() : launch_turns(); }
+
+  Context context;
+  Work work;
+  StepGraph graph;
+};
+
+void measure(benchmark::State& state, Prepared& prepared) {
+  const auto stopwatch = prepared.context.device.backend().stopwatch();
+  while (state.KeepRunningBatch(prepared.work.turns)) {
+    stopwatch->mark();
+    prepared.launch();
+    stopwatch->mark();
+    state.SetIterationTime(stopwatch->take_laps().front() / 1e3);
+  }
+  state.counters["flops"] = prepared.work.flops;
+  state.counters["bytes"] = prepared.work.bytes;
+}
+
+void run_benchmark(benchmark::State& state, const std::string& name, const Prepare& prepare) {
+  static std::optional<Prepared> prepared;
+  static std::string prepared_name;
+  try {
+    if (name != prepared_name) {
+      prepared_name.clear();
+      prepared.emplace(prepare, session().options);
+      // Past the eager launches that precede a capture.
+      for (int warm_up = 0; warm_up < (session().verify_only ? 0 : 3); ++warm_up)
+        prepared->launch();
+      prepared_name = name;
+    }
+    if (session().verify_only) throw NotApplicable("verified");
+    measure(state, *prepared);
+  } catch (const NotApplicable& reason) {
+    state.SkipWithError(fmt::format("skipped: {}", reason.what()).c_str());
+  } catch (const MissingDataset&) {
+    state.SkipWithError("skipped: its data set is not here");
+  } catch (const std::exception& error) {
+    ++session().failures;
+    state.SkipWithError(error.what());
+  }
+}
+
+void run_selected(std::vector<std::string> arguments) {
+  CommonOptions& options = session().options;
+  const Device device = open_device(options);
+  options.quiet = true;
+  if (options.json) arguments.emplace_back("--benchmark_format=json");
+  arguments.insert(arguments.begin(), "slender-bench");
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size());
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  auto count = static_cast<int>(pointers.size());
+  benchmark::Initialize(&count, pointers.data());
+  if (count > 1) throw InputError("{} is not an option", pointers[1]);
+
+  benchmark::AddCustomContext("device", device.name());
+  benchmark::AddCustomContext("hardware", device.backend().description());
+  benchmark::RunSpecifiedBenchmarks();
+  if (session().failures > 0) throw std::runtime_error("a benchmark failed");
+}
+
+}  // namespace
+
+Dataset Context::dataset(const std::string& name) const { return load_dataset(name, data_dir, 0); }
+
+void add_benchmark(const std::string& name, Prepare prepare, int units) {
+  auto* entry = benchmark::RegisterBenchmark(name.c_str(), run_benchmark, name, std::move(prepare));
+  entry->UseManualTime()->Unit(benchmark::kMicrosecond);
+  if (units > 0) entry->Iterations(units);
+}
+
+void verify(double error, double tolerance) {
+  if (!(error <= tolerance)) {
+    throw std::runtime_error(
+        fmt::format("wrong result: error {:.1e}, limit {:.0e}", error, tolerance));
+  }
+}
+
+}  // namespace slender::bench
+
+int main(int argc, char** argv) {
+  using namespace slender;
+  CLI::App app("Times Slender's kernels and steps. Google Benchmark's flags work too.",
+               "slender-bench");
+  add_common_flags(app, bench::session().options);
+  app.add_flag("--verify-only", bench::session().verify_only,
+               "Check each result, and time nothing");
+  app.allow_extras()->callback([&] { bench::run_selected(app.remaining()); });
+  return run_app(app, argc, argv);
+}

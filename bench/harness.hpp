@@ -1,0 +1,48 @@
+// What a benchmark file needs: a way to register work, and to verify it before it is timed.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "data/dataset.hpp"
+
+namespace slender::bench {
+
+struct Context {
+  // Throws MissingDataset, which skips the benchmark.
+  Dataset dataset(const std::string& name) const;
+
+  Device device;
+  std::string data_dir;
+};
+
+struct Work {
+  // Queues one unit of work on input number `turn`.
+  std::function<void(int turn)> launch;
+  // Units timed together, each on its own input. On CUDA they form one graph where they can.
+  int turns = 1;
+  double flops = 0;  // of one unit
+  double bytes = 0;
+  bool capturable = true;
+};
+
+// Thrown by a benchmark that does not apply to this device.
+struct NotApplicable : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+using Prepare = std::function<Work(const Context&)>;
+
+// `prepare` runs once, and only if the benchmark is selected. `units` fixes how many are timed, for
+// work whose cost drifts.
+void add_benchmark(const std::string& name, Prepare prepare, int units = 0);
+
+// Throws, and so fails the run, unless the error is within the tolerance.
+void verify(double error, double tolerance);
+
+// A static one of these lets a file add its benchmarks without a central list.
+struct Registration {
+  explicit Registration(void (*add_all)()) noexcept { add_all(); }
+};
+
+}  // namespace slender::bench

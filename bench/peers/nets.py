@@ -1,0 +1,73 @@
+"""The IDRR paper's networks and losses in plain PyTorch, as a peer and as an oracle."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+@dataclass(frozen=True)
+class Method:
+    weight_decay: float = 0
+    dropout: float = 0
+    jacobian: float = 0
+    rank_weight: float = 0
+
+
+METHODS = {
+    "standard": Method(),
+    "weight-decay": Method(weight_decay=1e-3),
+    "dropout": Method(dropout=0.3),
+    "jacobian": Method(jacobian=0.01),
+    "idrr": Method(rank_weight=0.1),
+    "idrr-adaptive": Method(rank_weight=0.2),
+    "idrr+dropout": Method(dropout=0.3, rank_weight=0.05),
+}
+
+
+class Classifier(nn.Module):
+    def __init__(self, layers: list[nn.Module], width: int, classes: int) -> None:
+        super().__init__()
+        self.encoder = nn.Sequential(*layers)
+        self.head = nn.Linear(width, classes)
+
+
+def mlp(side: int, channels: int, classes: int, dropout: float) -> Classifier:
+    """Takes images with their channels last."""
+    large = side > 28 or channels > 1
+    widths = [side * side * channels, *([512, 256, 128, 128] if large else [256, 128, 64])]
+    layers: list[nn.Module] = [nn.Flatten()]
+    for number in range(1, len(widths)):
+        linear = nn.Linear(widths[number - 1], widths[number], bias=False)
+        layers += [linear, nn.BatchNorm1d(widths[number]), nn.ReLU(inplace=True)]
+        if dropout > 0 and number < len(widths) - 1:
+            layers.append(nn.Dropout(dropout))
+    return Classifier(layers, widths[-1], classes)
+
+
+MODELS = {"mlp": mlp}
+
+
+def erank(z: Tensor) -> Tensor:
+    singular = torch.linalg.svdvals(z - z.mean(0))
+    kept = singular > 1e-6 * singular[0]
+    shares = torch.where(kept, singular, 0) / torch.where(kept, singular, 0).sum()
+    return torch.exp(-(shares * torch.log(torch.where(kept, shares, 1))).sum())
+
+
+def band_penalty(rank: Tensor, band: tuple[float, float]) -> Tensor:
+    return torch.relu(rank - band[1]) + 0.3 * torch.relu(band[0] - rank)
+
+
+def loss_of(
+    net: Classifier, method: Method, band: tuple[float, float], images: Tensor, labels: Tensor
+) -> Tensor:
+    z = net.encoder(images)
+    loss = functional.cross_entropy(net.head(z), labels)
+    if method.rank_weight > 0:
+        loss = loss + method.rank_weight * band_penalty(erank(z), band)
+    if method.jacobian > 0:
+        slope = (net.encoder(images + 0.01 * torch.randn_like(images)) - z) / 0.01
+        loss = loss + method.jacobian * slope.square().sum(1).mean()
+    return loss

@@ -1,0 +1,76 @@
+"""Times PyTorch on the named benchmarks, and prints a JSON line for each name and mode."""
+
+import argparse
+import json
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from workloads import WORKLOADS, Setting
+
+REPETITIONS = 5
+SECONDS_PER_REPETITION = 0.15
+
+
+def seconds_for(launch: Callable[[], Any], count: int, device: str) -> float:
+    start = time.perf_counter()
+    for _ in range(count):
+        launch()
+    if device != "cpu":
+        torch.cuda.synchronize()
+    return time.perf_counter() - start
+
+
+def captured(launch: Callable[[], Any]) -> Callable[[], None]:
+    with torch.cuda.stream(torch.cuda.Stream()):  # type: ignore[no-untyped-call, unused-ignore]
+        seconds_for(launch, 3, "cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        launch()
+    return graph.replay
+
+
+def microseconds(name: str, mode: str, device: str) -> list[float]:
+    kind, *parameters = name.split("/")
+    torch.manual_seed(0)
+    torch.compiler.reset()
+    setting = Setting(device, torch.compile if mode == "compile" else lambda f: f, mode == "graph")
+    launch = WORKLOADS[kind](setting, *parameters)
+    if mode == "graph":
+        launch = captured(launch)
+    seconds_for(launch, 3, device)
+    count = max(2, round(2 * SECONDS_PER_REPETITION / seconds_for(launch, 2, device)))
+    return [1e6 * seconds_for(launch, count, device) / count for _ in range(REPETITIONS)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--threads", type=int, default=torch.get_num_threads())
+    parser.add_argument("--modes", default="eager", help="any of eager,compile,graph")
+    options = parser.parse_args()
+    torch.set_num_threads(options.threads)
+    torch.set_flush_denormal(True)
+    torch.backends.cudnn.benchmark = True
+
+    for name in options.names:
+        for mode in options.modes.split(","):
+            # A decomposition waits for the device, which no capture allows.
+            needs_svd = name.startswith("erank") or "idrr" in name
+            if name.split("/")[0] not in WORKLOADS or (mode == "graph" and needs_svd):
+                continue
+            try:
+                times = microseconds(name, mode, options.device)
+            except (FileNotFoundError, RuntimeError) as error:
+                print(f"{name}, {mode}: {error}", file=sys.stderr)
+                continue
+            peer = f"PyTorch {mode}"
+            line = {"name": name, "peer": peer, "version": torch.__version__, "us": times}
+            print(json.dumps(line), flush=True)
+
+
+if __name__ == "__main__":
+    main()
