@@ -37,7 +37,7 @@ def time_slender(options: argparse.Namespace) -> dict[str, Any]:
 def add_pytorch(results: dict[str, Any], options: argparse.Namespace) -> None:
     device = results["context"]["device"]
     modes = options.modes or ("eager,compile" if device == "cpu" else "eager,graph,compile")
-    command = [sys.executable, HERE / "peers/time_pytorch.py", *results["benchmarks"]]
+    command = [sys.executable, str(HERE / "peers/time_pytorch.py"), *results["benchmarks"]]
     command += [f"--device={device}", f"--threads={options.threads}", f"--modes={modes}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as peer:
         for line in map(json.loads, peer.stdout or []):

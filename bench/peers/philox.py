@@ -40,7 +40,7 @@ class Sequence:
                 (first >> HALF) ^ state[3] ^ key1,
                 first & LOW_HALF,
             ]
-        return np.stack(state)[positions % np.uint64(4), np.arange(count)]
+        return np.asarray(np.stack(state)[positions % np.uint64(4), np.arange(count)])
 
     def uniform(self, count: int) -> NDArray[np.float64]:
         return ((self.words(count) >> np.uint64(9)).astype(np.float64) + 0.5) * 2.0**-23

@@ -29,7 +29,7 @@ def captured(launch: Callable[[], Any]) -> Callable[[], None]:
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         launch()
-    return graph.replay
+    return lambda: graph.replay()
 
 
 def microseconds(name: str, mode: str, device: str) -> list[float]:
