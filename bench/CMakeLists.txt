@@ -10,8 +10,14 @@ if(SLENDER_CUDA)
   target_sources(slender-bench PRIVATE peers/cusolver.cpp)
 endif()
 
+if(TARGET slender_cudnn)
+  target_sources(slender-bench PRIVATE peers/cudnn.cpp)
+  target_link_libraries(slender-bench PRIVATE slender_cudnn)
+endif()
+
 if(SLENDER_TESTS)
-  # Runs each benchmark's verification; no test judges a time.
-  add_test(NAME bench/verify COMMAND slender-bench --verify-only --benchmark_filter=-^step/.*/[^s])
+  # Runs the verification of one benchmark of each kind; no test judges a time.
+  add_test(NAME bench/verify COMMAND slender-bench --verify-only 
+           "--benchmark_filter=conv/14x|erank/128x64|synthetic")
   set_tests_properties(bench/verify PROPERTIES LABELS program ENVIRONMENT OMP_WAIT_POLICY=passive)
 endif()

@@ -38,6 +38,11 @@ const Registration kSteps([] {
             return training_steps(context, dataset, {.method = method_named(method)}, 78);
           },
           156);
+      if (std::string_view(dataset) == "synthetic") continue;
+      add_benchmark(fmt::format("step/cnn/{}/{}", dataset, method), [=](const Context& context) {
+        return training_steps(context, dataset, {.model = "cnn", .method = method_named(method)},
+                              context.device.is_cuda() ? 26 : 1);
+      });
     }
   }
 });

@@ -22,6 +22,9 @@ struct Shape : std::vector<int> {
   Index count() const { return count(0, rank()); }
 };
 
+// Kernels on images find their elements with 32-bit arithmetic, which is twice as fast on a GPU.
+constexpr Index kMaxImageValues = (Index{1} << 31) - (1 << 20);
+
 }  // namespace slender
 
 // Prints as [128, 64].

@@ -3,6 +3,7 @@
 
 #include "engine/autograd.hpp"
 #include "engine/nn/batchnorm.hpp"
+#include "engine/nn/conv.hpp"
 #include "engine/nn/dropout.hpp"
 #include "engine/nn/linear.hpp"
 #include "engine/ops/cross_entropy.hpp"
@@ -10,6 +11,7 @@
 #include "engine/ops/erank.hpp"
 #include "engine/ops/matmul.hpp"
 #include "engine/ops/one_hot.hpp"
+#include "engine/ops/pooling.hpp"
 #include "engine/ops/random.hpp"
 #include "engine/ops/reduce.hpp"
 #include "engine/ops/reshape.hpp"

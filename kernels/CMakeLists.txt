@@ -2,8 +2,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 
-set(ops adamw batchnorm cross_entropy dropout elementwise erank gather matmul one_hot random reduce
-        sgd tally)
+set(ops adamw batchnorm conv cross_entropy dropout elementwise erank gather matmul one_hot pooling
+        random reduce sgd tally)
 
 # In an op's folder, .cpp files are the CPU's and .cu files are CUDA's.
 set(cpu_sources runtime/cpu.cpp runtime/pool.cpp)

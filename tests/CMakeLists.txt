@@ -59,6 +59,11 @@ endif()
 add_test_program(slender-tests slender_engine)
 add_file_tests(slender-tests cpu cpu ${device_tests} ${host_tests})
 add_file_tests(slender-tests gpu cuda ${device_tests})
+if(TARGET slender_cudnn)
+  target_sources(slender-tests PRIVATE kernels/conv/cudnn_test.cpp)
+  target_link_libraries(slender-tests PRIVATE slender_cudnn)
+  add_file_tests(slender-tests gpu cuda kernels/conv/cudnn_test.cpp)
+endif()
 
 if(SLENDER_EMULATOR)
   add_test(NAME engine:emulated-t4 COMMAND slender-tests-emulated "[t4]"

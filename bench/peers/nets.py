@@ -46,7 +46,31 @@ def mlp(side: int, channels: int, classes: int, dropout: float) -> Classifier:
     return Classifier(layers, widths[-1], classes)
 
 
-MODELS = {"mlp": mlp}
+class ChannelsFirst(nn.Module):
+    """A view, so that the memory stays channels-last."""
+
+    def forward(self, images: Tensor) -> Tensor:
+        return images.permute(0, 3, 1, 2)
+
+
+def cnn(side: int, channels: int, classes: int, dropout: float) -> Classifier:
+    large = side > 28 or channels > 1
+    widths = [channels, *([64, 128, 256, 256] if large else [32, 64, 128])]
+    layers: list[nn.Module] = [ChannelsFirst()]
+    for number in range(1, len(widths)):
+        conv = nn.Conv2d(widths[number - 1], widths[number], 3, padding=1, bias=False)
+        layers += [conv, nn.BatchNorm2d(widths[number]), nn.ReLU(inplace=True)]
+        if number in (2, 3):
+            layers.append(nn.MaxPool2d(2))
+    layers += [nn.AdaptiveAvgPool2d(1), nn.Flatten()] + [nn.Dropout(dropout)] * (dropout > 0)
+    width = 128 if large else 64
+    layers += [nn.Linear(widths[-1], width), nn.ReLU(inplace=True)]
+    net = Classifier(layers, width, classes)
+    net.to(memory_format=torch.channels_last)
+    return net
+
+
+MODELS = {"mlp": mlp, "cnn": cnn}
 
 
 def erank(z: Tensor) -> Tensor:

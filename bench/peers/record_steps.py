@@ -30,6 +30,8 @@ class Case:
 
 CASES = [Case("mlp", method, 28, 1, 128) for method in METHODS] + [
     Case("mlp", "idrr+dropout", 8, 3, 37),
+    Case("cnn", "idrr+dropout", 10, 1, 8),
+    Case("cnn", "idrr+dropout", 4, 3, 5),
 ]
 
 

@@ -49,4 +49,27 @@ def effective_rank(setting: Setting, shape: str, _start: str) -> Callable[[], An
     return lambda: torch.autograd.grad(rank(z), z)
 
 
-WORKLOADS: dict[str, Callable[..., Callable[[], Any]]] = {"step": step, "erank": effective_rank}
+def conv(setting: Setting, layer: str, which: str, precision: str) -> Callable[[], Any]:
+    side, inputs, outputs = map(int, layer.split("x"))
+    dtype = torch.bfloat16 if precision == "bf16" else torch.float32
+    x, weight, dy = (
+        torch.randn(shape, device=setting.device, dtype=dtype).permute(0, 3, 1, 2)
+        for shape in [(128, side, side, inputs), (outputs, 3, 3, inputs), (128, side, side, outputs)]
+    )
+    wanted = [which == "input", which == "weight", False]
+    backward = (dy, x, weight, None, [1, 1], [1, 1], [1, 1], False, [0, 0], 1, wanted)
+
+    def launch() -> Any:
+        with torch.backends.cudnn.flags(True, benchmark=True, allow_tf32=precision == "tf32"):
+            if which == "forward":
+                return torch.nn.functional.conv2d(x, weight, padding=1)
+            return torch.ops.aten.convolution_backward(*backward)
+
+    return launch
+
+
+WORKLOADS: dict[str, Callable[..., Callable[[], Any]]] = {
+    "step": step,
+    "erank": effective_rank,
+    "conv": conv,
+}

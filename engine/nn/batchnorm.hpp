@@ -15,7 +15,9 @@ class BatchNorm : public Module {
         then_(then),
         random_(init.noise) {}
 
-  Tensor operator()(const Tensor& x) const { return batchnorm(x, state_, mode(), then_, random_); }
+  Tensor operator()(Summarised x) const {
+    return batchnorm(std::move(x), state_, mode(), then_, random_);
+  }
 
  private:
   BatchNormState state_;

@@ -19,6 +19,12 @@ void check(const Tensor& x, const BatchNormState& state, Mode mode) {
           "batchnorm: shape {} has one value per channel, which has no variance", x.shape());
 }
 
+Shape pooled_shape(const Shape& shape) {
+  require(shape.rank() == 4 && shape[1] > 1 && shape[2] > 1 && shape.count() <= kMaxImageValues,
+          "batchnorm: shape {} cannot be pooled", shape);
+  return {shape[0], shape[1] / 2, shape[2] / 2, shape[3]};
+}
+
 // The kernel writes all three gradients, wanted or not.
 Tensor gradient_or_scratch(const Tensor& input) {
   return input.requires_grad() ? gradient_for(input) : Tensor::empty(input.device(), input.shape());
@@ -26,20 +32,30 @@ Tensor gradient_or_scratch(const Tensor& input) {
 
 }  // namespace
 
-Tensor batchnorm(const Tensor& x, const BatchNormState& state, Mode mode, const Activation& then,
+Tensor batchnorm(Summarised input, const BatchNormState& state, Mode mode, const Activation& then,
                  const std::optional<DeviceRandom>& random) {
+  const Tensor x = input.values;
   check(x, state, mode);
   require(then.dropout >= 0 && then.dropout < 1, "batchnorm: dropout rate {} is outside [0, 1)",
           then.dropout);
   const float rate = mode == Mode::eval ? 0 : then.dropout;
   require(rate == 0 || random, "batchnorm: dropout needs a DeviceRandom");
-  if (rate > 0 && !then.relu) return dropout(batchnorm(x, state, mode), rate, *random);
+  if (rate > 0 && (then.pool || !then.relu)) {
+    return dropout(batchnorm(std::move(input), state, mode, {.relu = then.relu, .pool = then.pool}),
+                   rate, *random);
+  }
 
   const Device& device = common_device("batchnorm", {x, random ? random->position() : Tensor{}});
   const int channels = x.shape().back();
-  const Tensor y = Tensor::empty(device, x.shape());
+  const Tensor y = Tensor::empty(device, then.pool ? pooled_shape(x.shape()) : x.shape());
+  const bool keeps_picked = then.pool && needs_backward({x, state.weight, state.bias});
+  const Tensor picked = keeps_picked ? Tensor::empty(device, y.shape()) : Tensor{};
   const Tensor statistics = Tensor::empty(device, {2, channels});
-  const auto normalisation = [=, relu = then.relu] {
+  const auto normalisation = [=] {
+    const Shape& shape = x.shape();
+    const auto pool =
+        then.pool ? kernels::Squares{shape[0], shape[1], shape[2], picked ? picked.data() : nullptr}
+                  : kernels::Squares{};
     return kernels::Normalisation{.x = x.data(),
                                   .rows = x.count() / channels,
                                   .channels = channels,
@@ -48,15 +64,17 @@ Tensor batchnorm(const Tensor& x, const BatchNormState& state, Mode mode, const 
                                   .means = statistics.data(),
                                   .inverse_deviations = statistics.data() + channels,
                                   .batch_statistics = mode != Mode::eval,
-                                  .relu = relu,
-                                  .dropout_rate = rate};
+                                  .relu = then.relu,
+                                  .dropout_rate = rate,
+                                  .pool = pool};
   };
   device.run(kernels::BatchNorm{.norm = normalisation(),
                                 .y = y.data(),
                                 .running_means = state.running_mean.data(),
                                 .running_variances = state.running_var.data(),
                                 .update_running = mode == Mode::train,
-                                .random = random ? random->source() : kernels::RandomSource{}});
+                                .random = random ? random->source() : kernels::RandomSource{},
+                                .known = input.moments.parts});
 
   return record("batchnorm", y, {x, state.weight, state.bias},
                 [=, y = y.detach()](const Tensor& dy) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/random.hpp"
+#include "kernels/batchnorm/moments.hpp"
 
 namespace slender {
 
@@ -24,11 +25,23 @@ struct BatchNormState {
 struct Activation {
   bool relu = false;
   float dropout = 0;  // not in eval mode
+  bool pool = false;  // 2x2 max pooling of images, before any dropout
+};
+
+// A tensor with the moments of its channels, if the op that made it found them on the way.
+struct Summarised {
+  Summarised(Tensor plain) : values(std::move(plain)) {}  // NOLINT(google-explicit-constructor)
+
+  // Batch norm uses up the moments, so there must be no second copy of them.
+  Summarised(Summarised&&) = default;
+
+  Tensor values;
+  kernels::OwnedMoments moments;
 };
 
 // Normalises each channel, the last axis of x, as PyTorch does with its default momentum and
 // epsilon. Dropout needs `random`, and masks as dropout() would.
-Tensor batchnorm(const Tensor& x, const BatchNormState& state, Mode mode,
+Tensor batchnorm(Summarised input, const BatchNormState& state, Mode mode,
                  const Activation& then = {}, const std::optional<DeviceRandom>& random = {});
 
 }  // namespace slender

@@ -1,5 +1,6 @@
-// Batch norm over the rows of x (rows x channels), fused with an optional ReLU and dropout:
-//   y = dropout(relu(gamma (x - mean) / sqrt(variance + epsilon) + beta)).
+// Batch norm over the rows of x (rows x channels), fused with an optional ReLU, and with dropout or
+// 2x2 max pooling:
+//   y = dropout or pool(relu(gamma (x - mean) / sqrt(variance + epsilon) + beta)).
 // An NHWC image batch is such a matrix, with a row per pixel.
 #pragma once
 
@@ -7,6 +8,7 @@
 
 #include "kernels/batchnorm/moments.hpp"
 #include "kernels/elementwise/elementwise.hpp"
+#include "kernels/runtime/combine.hpp"
 #include "kernels/runtime/philox.hpp"
 
 namespace slender::kernels {
@@ -18,14 +20,56 @@ struct ChannelNorm {
   // An explicit fma, so that the backward pass finds exactly the forward pass's signs.
   SLENDER_HOST_DEVICE float operator()(float x) const { return fmaf(standardise(x), gamma, beta); }
 
+  // Which of four inputs gives the largest output. Normalising is monotonic, so it need not be
+  // done.
+  SLENDER_HOST_DEVICE float pick(float a, float b, float c, float d) const {
+    const float sign = gamma < 0 ? -1 : 1;
+    const Larger larger;
+    return sign * larger(larger(sign * a, sign * b), larger(sign * c, sign * d));
+  }
+
   float mean;
   float inverse_deviation;
   float gamma;
   float beta;
 };
 
+// Images cut into 2x2 squares. A last odd row or column makes partial ones, which give no output.
+struct Squares {
+  struct Square {
+    SLENDER_HOST_DEVICE bool whole() const { return rows == 2 && columns == 2; }
+
+    Index corner;  // a row of x
+    Index pooled;  // a row of y
+    int rows;
+    int columns;
+  };
+
+  SLENDER_HOST_DEVICE int count() const {
+    return images * ceil_div(height, 2) * ceil_div(width, 2);
+  }
+  SLENDER_HOST_DEVICE Square operator[](int number) const {
+    const int line = number / ceil_div(width, 2);
+    const int image = line / ceil_div(height, 2);
+    const int y = line - image * ceil_div(height, 2);
+    const int x = number - line * ceil_div(width, 2);
+    return {(image * height + 2 * y) * width + 2 * x, (image * (height / 2) + y) * (width / 2) + x,
+            2 * y + 1 < height ? 2 : 1, 2 * x + 1 < width ? 2 : 1};
+  }
+
+  int images = 0;  // none means no pooling
+  int height = 0;
+  int width = 0;
+  // Like y: the inputs that won. Only they have a gradient at the normalised value, so the backward
+  // pass takes its sums over a quarter of the data. Null if there will be none.
+  float* picked = nullptr;
+};
+
 // What the forward and backward passes share.
 struct Normalisation {
+  SLENDER_HOST_DEVICE float activate(float value) const {
+    return relu ? kernels::relu(value) : value;
+  }
   SLENDER_HOST_DEVICE ChannelNorm channel(int c) const {
     return {means[c], inverse_deviations[c], gammas[c], betas[c]};
   }
@@ -39,7 +83,8 @@ struct Normalisation {
   float* inverse_deviations;
   bool batch_statistics;  // else the running ones
   bool relu;
-  float dropout_rate;  // above 0 only with the ReLU
+  float dropout_rate;  // above 0 only with the ReLU, and without pooling
+  Squares pool{};
 };
 
 struct BatchNorm {
@@ -73,6 +118,7 @@ struct BatchNorm {
   float* running_variances;
   bool update_running;
   RandomSource random{};  // for dropout
+  PartMoments known{};    // of x, if whatever made x found them; they are used up
 
   void run(Cpu& cpu) const;
   void run(Cuda& cuda) const;
@@ -93,6 +139,28 @@ struct BatchNormBackward {
     const float per_row = norm.batch_statistics ? 1 / static_cast<float>(norm.rows) : 0;
     return channel.gamma * channel.inverse_deviation *
            (g - per_row * (dbeta + channel.standardise(x) * dgamma));
+  }
+
+  // The same, for a square's inputs in reading order. Of equal ones the first gets the gradient.
+  SLENDER_HOST_DEVICE void square_gradient(const ChannelNorm& channel, float (&x_then_dx)[4],
+                                           float picked, float gradient, float dgamma,
+                                           float dbeta) const {
+    float unclaimed = through_activation(gradient, channel(picked));
+    for (float& value : x_then_dx) {
+      const float g = value == picked ? unclaimed : 0;
+      unclaimed -= g;
+      value = input_gradient(channel, value, g, dgamma, dbeta);
+    }
+  }
+
+  // The problem over whose rows dgamma and dbeta are summed.
+  BatchNormBackward summed() const {
+    BatchNormBackward smaller = *this;
+    if (norm.pool.images > 0) {
+      smaller.norm.x = norm.pool.picked;
+      smaller.norm.rows = Index{norm.pool.images} * (norm.pool.height / 2) * (norm.pool.width / 2);
+    }
+    return smaller;
   }
 
   Normalisation norm;

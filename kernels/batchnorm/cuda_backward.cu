@@ -97,25 +97,69 @@ __global__ void __launch_bounds__(kSlabThreads)
 }
 
 template <int N>
-__global__ void __launch_bounds__(kSlabThreads) batchnorm_backward_input(BatchNormBackward op) {
-  const SlabThread<N> me(op.norm.rows, op.norm.channels);
-  if (!me.active) return;
+__device__ PerChannel<N, Sums> merged_sums(const BatchNormBackward& op, const SlabThread<N>& me) {
   PerChannel<N, Sums> sums;
 #pragma unroll
   for (int i = 0; i < N; ++i) sums[i] = {op.dgammas[me.channel + i], op.dbetas[me.channel + i]};
-  write_input_gradient(op, me, sums);
+  return sums;
+}
+
+template <int N>
+__global__ void __launch_bounds__(kSlabThreads) batchnorm_backward_input(BatchNormBackward op) {
+  const SlabThread<N> me(op.norm.rows, op.norm.channels);
+  if (me.active) write_input_gradient(op, me, merged_sums(op, me));
+}
+
+template <int N>
+__global__ void __launch_bounds__(kSlabThreads)
+    batchnorm_backward_pooled_input(BatchNormBackward op) {
+  const Normalisation& norm = op.norm;
+  const SlabThread<N> me(norm.pool.count(), norm.channels);
+  if (!me.active) return;
+  const PerChannel<N, ChannelNorm> channel = me.load(norm);
+  const PerChannel<N, Sums> sums = merged_sums(op, me);
+  for (Index number = me.first_row; number < me.end_row; number += me.row_step) {
+    const Squares::Square square = norm.pool[static_cast<int>(number)];
+    const auto exists = [&](int k) { return k / 2 < square.rows && k % 2 < square.columns; };
+    const auto at = [&](int k) {
+      return (square.corner + k / 2 * norm.pool.width + k % 2) * norm.channels + me.channel;
+    };
+    const auto pooled = [&](const float* values) {
+      return square.whole()
+                 ? load_constant_pack<N>(values + square.pooled * norm.channels + me.channel)
+                 : Pack<N>{};
+    };
+    const Pack<N> picked = pooled(norm.pool.picked);
+    const Pack<N> dy = pooled(op.dy);
+    Pack<N> x[4];
+#pragma unroll
+    for (int k = 0; k < 4; ++k)
+      x[k] = exists(k) ? load_constant_pack<N>(norm.x + at(k)) : Pack<N>{};
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      float values[4] = {x[0][i], x[1][i], x[2][i], x[3][i]};
+      op.square_gradient(channel[i], values, picked[i], dy[i], sums[i].dgamma, sums[i].dbeta);
+#pragma unroll
+      for (int k = 0; k < 4; ++k) x[k][i] = values[k];
+    }
+#pragma unroll
+    for (int k = 0; k < 4; ++k) {
+      if (exists(k)) store_pack(op.dx + at(k), x[k]);
+    }
+  }
 }
 
 template <int N>
 void backward(Cuda& cuda, const BatchNormBackward& op) {
   const LaunchShape shape = slab_shape<N>(cuda, op.norm.rows, op.norm.channels);
   const auto slabs = static_cast<int>(shape.blocks.y);
-  if (slabs == 1) return cuda.launch(batchnorm_backward_one_slab<N>, shape, op);
+  const bool pooled = op.norm.pool.images > 0;
+  if (slabs == 1 && !pooled) return cuda.launch(batchnorm_backward_one_slab<N>, shape, op);
 
   const auto parts = cuda.allocate<Sums>(Index{slabs} * op.norm.channels);
-  cuda.launch(batchnorm_backward_sums<N>, shape, op, parts.get());
+  cuda.launch(batchnorm_backward_sums<N>, shape, op.summed(), parts.get());
   cuda.launch(batchnorm_backward_merge, merge_shape(op.norm.channels), op, parts.get(), slabs);
-  cuda.launch(batchnorm_backward_input<N>, shape, op);
+  cuda.launch(pooled ? batchnorm_backward_pooled_input<N> : batchnorm_backward_input<N>, shape, op);
 }
 
 }  // namespace

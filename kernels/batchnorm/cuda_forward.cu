@@ -2,37 +2,21 @@
 //
 // A dense layer's batch is one slab, and takes one launch: each block finds its channels' moments
 // and goes on to write them. An image batch takes three, for the slabs' moments, their merge and
-// the output. Those are bound by memory, at two reads and a write per element.
+// the output; a convolution spares it the first. They are bound by memory.
 #include "kernels/batchnorm/slabs.cuh"
 #include "kernels/dropout/dropout.hpp"
 
 namespace slender::kernels {
 namespace {
 
-// The moments of this block's rows. Each thread pivots on the first value that it meets.
 template <int N>
 __device__ PerChannel<N, Moments> slab_moments(const Normalisation& norm, const SlabThread<N>& me) {
-  const auto load_row = [&](Index row) {
-    return load_pack<N>(norm.x + row * norm.channels + me.channel);
-  };
-  const Pack<N> pivot = me.first_row < me.end_row ? load_row(me.first_row) : Pack<N>{};
-  Pack<N> sum{};
-  Pack<N> squares{};
-  float count = 0;
+  RunningMoments<N> moments;
 #pragma unroll 4
   for (Index row = me.first_row; row < me.end_row; row += me.row_step) {
-    const Pack<N> x = load_row(row);
-    count += 1;
-#pragma unroll
-    for (int i = 0; i < N; ++i) {
-      sum[i] += x[i] - pivot[i];
-      squares[i] += (x[i] - pivot[i]) * (x[i] - pivot[i]);
-    }
+    moments.add(load_pack<N>(norm.x + row * norm.channels + me.channel));
   }
-  PerChannel<N, Moments> own;
-#pragma unroll
-  for (int i = 0; i < N; ++i) own[i] = Moments::about(pivot[i], count, sum[i], squares[i]);
-  return column_reduce(own);
+  return moments.of_block();
 }
 
 template <int N>
@@ -47,9 +31,7 @@ __device__ void write_output(const BatchNorm& op, const SlabThread<N>& me) {
     const Index at = row * norm.channels + me.channel;
     Pack<N> value = load_constant_pack<N>(norm.x + at);
 #pragma unroll
-    for (int i = 0; i < N; ++i) {
-      value[i] = norm.relu ? relu(channel[i](value[i])) : channel[i](value[i]);
-    }
+    for (int i = 0; i < N; ++i) value[i] = norm.activate(channel[i](value[i]));
     if (dropped) {
       const RandomWords source = mask.sequence.words(at / 4);
 #pragma unroll
@@ -78,10 +60,7 @@ template <int N>
 __global__ void __launch_bounds__(kSlabThreads)
     batchnorm_moments(Normalisation norm, PartMoments parts) {
   const SlabThread<N> me(norm.rows, norm.channels);
-  const PerChannel<N, Moments> moments = slab_moments(norm, me);
-  if (!me.leads()) return;
-#pragma unroll
-  for (int i = 0; i < N; ++i) parts.set(blockIdx.y, me.channel + i, moments[i]);
+  me.report(slab_moments(norm, me), parts);
 }
 
 __global__ void __launch_bounds__(kSlabThreads) batchnorm_settle(BatchNorm op, PartMoments parts) {
@@ -101,19 +80,47 @@ __global__ void __launch_bounds__(kSlabThreads) batchnorm_output(BatchNorm op) {
 }
 
 template <int N>
+__global__ void __launch_bounds__(kSlabThreads) batchnorm_pooled_output(BatchNorm op) {
+  const Normalisation& norm = op.norm;
+  const SlabThread<N> me(norm.pool.count(), norm.channels);
+  const PerChannel<N, ChannelNorm> channel = me.load(norm);
+  for (Index number = me.first_row; number < me.end_row; number += me.row_step) {
+    const Squares::Square square = norm.pool[static_cast<int>(number)];
+    if (!square.whole()) continue;
+    Pack<N> x[4];
+#pragma unroll
+    for (int k = 0; k < 4; ++k) {
+      x[k] = load_constant_pack<N>(
+          norm.x + (square.corner + k / 2 * norm.pool.width + k % 2) * norm.channels + me.channel);
+    }
+    Pack<N> picked;
+    Pack<N> y;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      picked[i] = channel[i].pick(x[0][i], x[1][i], x[2][i], x[3][i]);
+      y[i] = norm.activate(channel[i](picked[i]));
+    }
+    const Index at = square.pooled * norm.channels + me.channel;
+    store_pack(op.y + at, y);
+    if (norm.pool.picked != nullptr) store_pack(norm.pool.picked + at, picked);
+  }
+}
+
+template <int N>
 void forward(Cuda& cuda, const BatchNorm& op) {
   const Normalisation& norm = op.norm;
   const LaunchShape shape = slab_shape<N>(cuda, norm.rows, norm.channels);
-  if (shape.blocks.y == 1) return cuda.launch(batchnorm_one_slab<N>, shape, op);
+  const bool pooled = norm.pool.images > 0;
+  if (shape.blocks.y == 1 && !pooled && op.known.data == nullptr)
+    return cuda.launch(batchnorm_one_slab<N>, shape, op);
 
-  const auto memory = cuda.allocate<float>(PartMoments::floats(shape.blocks.y, norm.channels));
-  PartMoments parts;
-  if (norm.batch_statistics) {
-    parts = {memory.get(), static_cast<int>(shape.blocks.y), norm.channels};
-    cuda.launch(batchnorm_moments<N>, shape, norm, parts);
+  OwnedMoments moments{nullptr, op.known};
+  if (norm.batch_statistics && op.known.data == nullptr) {
+    moments = OwnedMoments::allocate(cuda, static_cast<int>(shape.blocks.y), norm.channels);
+    cuda.launch(batchnorm_moments<N>, shape, norm, moments.parts);
   }
-  cuda.launch(batchnorm_settle, merge_shape(norm.channels), op, parts);
-  cuda.launch(batchnorm_output<N>, shape, op);
+  cuda.launch(batchnorm_settle, merge_shape(norm.channels), op, moments.parts);
+  cuda.launch(pooled ? batchnorm_pooled_output<N> : batchnorm_output<N>, shape, op);
 }
 
 }  // namespace

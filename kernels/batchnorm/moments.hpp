@@ -2,7 +2,7 @@
 // mean is 4,000 times the spread, so parts are summarised about their own means and then merged.
 #pragma once
 
-#include "kernels/runtime/contract.hpp"
+#include "kernels/runtime/backend.hpp"
 
 namespace slender::kernels {
 
@@ -46,9 +46,22 @@ struct PartMoments {
     at[2 * channels] = moments.squared_deviation;
   }
 
+  // For CPU kernels: sets a part from `count` rows of `channels` values.
+  void summarise(Index part, const float* rows, Index count) const;
+
   float* data = nullptr;
   int parts = 0;
   int channels = 0;
+};
+
+struct OwnedMoments {
+  static OwnedMoments allocate(Backend& backend, int parts, int channels) {
+    const auto memory = backend.allocate<float>(PartMoments::floats(parts, channels));
+    return {memory, {memory.get(), parts, channels}};
+  }
+
+  Memory memory;
+  PartMoments parts;
 };
 
 }  // namespace slender::kernels

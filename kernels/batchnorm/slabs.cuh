@@ -30,6 +30,32 @@ struct PerChannel {
   T values[N];
 };
 
+// A thread's running sums, about the first values that it meets.
+template <int N>
+struct RunningMoments {
+  __device__ void add(const Pack<N>& x) {
+    if (count == 0) pivot = x;
+    count += 1;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      sum[i] += x[i] - pivot[i];
+      squares[i] += (x[i] - pivot[i]) * (x[i] - pivot[i]);
+    }
+  }
+
+  __device__ PerChannel<N, Moments> of_block() const {
+    PerChannel<N, Moments> own;
+#pragma unroll
+    for (int i = 0; i < N; ++i) own[i] = Moments::about(pivot[i], count, sum[i], squares[i]);
+    return column_reduce(own);
+  }
+
+  float count = 0;
+  Pack<N> pivot{};
+  Pack<N> sum{};
+  Pack<N> squares{};
+};
+
 template <int N>
 struct SlabThread {
   __device__ SlabThread(Index rows, int channels)
@@ -50,6 +76,13 @@ struct SlabThread {
 
   // Whether this thread reports for its channels after a column_reduce.
   __device__ bool leads() const { return active && threadIdx.y == 0; }
+
+  __device__ void report(const PerChannel<N, Moments>& moments, const PartMoments& parts) const {
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (leads()) parts.set(blockIdx.y, channel + i, moments[i]);
+    }
+  }
 
   int channel;
   bool active;

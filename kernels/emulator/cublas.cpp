@@ -93,10 +93,12 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cubla
                             cudaDataType /*c_type*/, int ldc, cublasComputeType_t compute,
                             cublasGemmAlgo_t /*algorithm*/) {
   const auto round = [compute](float value) {
-    using namespace slender::kernels;
+    using slender::kernels::to_bf16_pair;
     if (compute == CUBLAS_COMPUTE_32F) return value;
-    return std::bit_cast<float>(compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? to_tf32(value)
-                                                                        : to_bf16_pair(0, value));
+    if (compute == CUBLAS_COMPUTE_32F_FAST_16BF)
+      return std::bit_cast<float>(to_bf16_pair(0, value));
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    return std::isfinite(value) ? std::bit_cast<float>((bits + 0x1000) & 0xFFFFE000) : value;
   };
   return gemm<float>(handle, *static_cast<const float*>(alpha),
                      {static_cast<const float*>(a), m, k, lda, op_a == CUBLAS_OP_T},

@@ -51,23 +51,6 @@ void copy_async(void* shared, const void* global, bool inside) {
   emulator::defer_copy(shared, inside ? global : nullptr, 16);
 }
 
-void load_matrices(std::uint32_t (&words)[4], const void* row) {
-  require_sm80();
-  require_16_byte_alignment(row);
-  const auto rows = emulator::share_with_warp(static_cast<const std::byte*>(row));
-  const int lane = emulator::lane();
-  for (int matrix = 0; matrix < 4; ++matrix) {
-    std::memcpy(&words[matrix], rows[8 * matrix + lane / 4] + lane % 4 * sizeof(std::uint32_t),
-                sizeof(std::uint32_t));
-  }
-  __syncwarp();  // on hardware no lane can overwrite a row before all have read it
-}
-
-std::uint32_t to_tf32(float value) {
-  const auto bits = std::bit_cast<std::uint32_t>(value);
-  return (std::isfinite(value) ? bits + 0x1000 : bits) & kTf32Bits;  // ties away from zero
-}
-
 std::uint32_t to_bf16_pair(float low, float high) {
   const auto rounded = [](float value) -> std::uint32_t {
     const auto bits = std::bit_cast<std::uint32_t>(value);

@@ -21,9 +21,6 @@ void wait_for_copies() {
   emulator::finish_deferred_copies(Pending);
 }
 
-void load_matrices(std::uint32_t (&words)[4], const void* row);
-
-std::uint32_t to_tf32(float value);
 std::uint32_t to_bf16_pair(float low, float high);
 
 void mma_tf32(float (&c)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]);

@@ -11,8 +11,6 @@
 namespace slender::kernels {
 namespace {
 
-constexpr int kMaxSliceDepth = 128;
-
 // Multiply-adds that take about as long as waking a thread.
 constexpr Index kWorthAThread = 100'000;
 

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "kernels/runtime/cpu.hpp"
+
 namespace slender::kernels {
 namespace {
 
@@ -94,6 +96,33 @@ void pack_panel(const StridedMatrix& b, int depth, int width, float* panel) {
       } else {
         pack_square(b.from(i, j), std::min(kLanes, depth - i), std::min(kLanes, width - j), target);
       }
+    }
+  }
+}
+
+PackedMatrix::PackedMatrix(Cpu& cpu, const StridedMatrix& b, int depth, int width)
+    : panels_(cpu.allocate<float>(Index{depth} * round_up(width, kPanelWidth))),
+      depth_(depth),
+      width_(width) {
+  cpu.parallel_for(ceil_div(width, kPanelWidth), Cpu::kGrain / depth / kPanelWidth,
+                   [&](Share share) {
+                     for (Index column = share.begin * kPanelWidth;
+                          column < share.end * kPanelWidth; column += kPanelWidth) {
+                       pack_panel(b.from(0, column), depth,
+                                  static_cast<int>(std::min<Index>(kPanelWidth, width - column)),
+                                  panels_.get() + column * depth);
+                     }
+                   });
+}
+
+void PackedMatrix::multiply(const StridedMatrix& a, int rows, float* c, bool accumulate) const {
+  const int slice_depth = ceil_div(depth_, ceil_div(depth_, kMaxSliceDepth));
+  for (int done = 0; done < depth_; done += slice_depth) {
+    for (int column = 0; column < width_; column += kPanelWidth) {
+      kernels::multiply({a.from(0, done),
+                         panels_.get() + Index{column} * depth_ + Index{done} * kPanelWidth,
+                         c + column, width_, rows, std::min(kPanelWidth, width_ - column),
+                         std::min(slice_depth, depth_ - done), accumulate || done > 0});
     }
   }
 }

@@ -11,6 +11,9 @@ constexpr int kTileRows = 6;
 constexpr int kPanelVectors = simd::kRegisters / 8;
 constexpr int kPanelWidth = kPanelVectors * simd::kLanes;
 
+// A slice of a panel this deep stays in L1.
+constexpr int kMaxSliceDepth = kPanelWidth > 32 ? 128 : 256;
+
 // Element (i, j) is at data[i * row_step + j * column_step].
 struct StridedMatrix {
   StridedMatrix from(Index row, Index column) const {
@@ -38,5 +41,19 @@ void multiply(const PanelProduct& product);
 
 // Copies the first depth x width elements of b into a panel. One of b's steps must be 1.
 void pack_panel(const StridedMatrix& b, int depth, int width, float* panel);
+
+// A whole right-hand side in panels, for products that use it many times.
+class PackedMatrix {
+ public:
+  PackedMatrix(Cpu& cpu, const StridedMatrix& b, int depth, int width);
+
+  // c (rows x width, row-major) = or += a times this, on the calling thread.
+  void multiply(const StridedMatrix& a, int rows, float* c, bool accumulate) const;
+
+ private:
+  std::shared_ptr<float> panels_;
+  int depth_;
+  int width_;
+};
 
 }  // namespace slender::kernels

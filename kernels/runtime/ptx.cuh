@@ -51,22 +51,6 @@ __device__ __forceinline__ void wait_for_copies() {
   SLENDER_SM80_PTX("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }
 
-// Loads four matrices of eight 16-byte rows. Lane 8j + r gives the address of row r of matrix j;
-// word j of lane 4g + t receives word t of that matrix's row g.
-__device__ __forceinline__ void load_matrices(std::uint32_t (&words)[4], const void* row) {
-  SLENDER_SM80_PTX("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                   : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-                   : "r"(shared_address(row))
-                   : "memory");
-}
-
-// Rounds to nearest. Tensor cores would otherwise cut off the low bits, which biases every sum.
-__device__ __forceinline__ std::uint32_t to_tf32(float value) {
-  std::uint32_t bits = 0;
-  SLENDER_SM80_PTX("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
-  return bits;
-}
-
 __device__ __forceinline__ std::uint32_t to_bf16_pair(float low, float high) {
   std::uint32_t bits = 0;
   SLENDER_SM80_PTX("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(high), "f"(low));

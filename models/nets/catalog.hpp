@@ -10,6 +10,8 @@ namespace slender {
 
 std::vector<std::string> model_names();
 
+inline bool takes_images(std::string_view model) { return model == "cnn"; }
+
 std::unique_ptr<Classifier> make_classifier(std::string_view model, Init& init,
                                             const NetSpec& spec);
 

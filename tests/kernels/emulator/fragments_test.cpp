@@ -2,6 +2,7 @@
 // cannot: it passes when A and B share a mistake.
 #include <bit>
 
+#include "kernels/conv/warp_product.cuh"
 #include "tests/kernels/emulator/support.hpp"
 
 namespace slender::test {
@@ -64,29 +65,20 @@ TEST_CASE("mma takes its fragments as documented, and a wrong layout shows") {
   CHECK(output_of(multiply_bf16, 32, 128) == expected_product(16));
 }
 
-// Lane l offers row 31 - l, whose word w holds 100 * row + w.
-__global__ void load_rows(float* out) {
-  auto* rows = shared_memory<float>();
-  for (int w = 0; w < 4; ++w) rows[4 * lane_id() + w] = static_cast<float>(100 * lane_id() + w);
-  __syncwarp();
-  std::uint32_t words[4];
-  load_matrices(words, rows + Index{4} * (31 - lane_id()));
-  for (int j = 0; j < 4; ++j) out[4 * lane_id() + j] = std::bit_cast<float>(words[j]);
+TEST_CASE("bf16 rounds to nearest, and ties to even") {
+  CHECK(to_bf16_pair(1 + 0x1p-8F, 1 + 0x1.8p-7F) == 0x3F823F80);
 }
 
-TEST_CASE("ldmatrix gives lane 4g + t word t of row g of each matrix") {
-  const std::vector<float> found = output_of(load_rows, 32, 128);
-  for (int at = 0; at < 128; ++at) {
-    const int lane = at / 4;
-    const int row = 31 - (8 * (at % 4) + lane / 4);
-    CHECK(static_cast<int>(found[at]) == 100 * row + lane % 4);
+TEST_CASE("TF32 operands are cut off without bias") {
+  double total_error = 0;
+  constexpr int kValues = 20'000;
+  for (int i = 0; i < kValues; ++i) {
+    const auto value = static_cast<float>(std::exp(i * 1e-3));
+    const double error = std::bit_cast<float>(to_tf32(value) & 0xFFFFE000) / double{value} - 1;
+    REQUIRE(std::abs(error) < 0x1.6p-11);
+    total_error += error;
   }
-}
-
-TEST_CASE("conversions round to nearest") {
-  CHECK(std::bit_cast<float>(to_tf32(1 + 0x1.8p-11F)) == 1 + 0x1p-10F);
-  CHECK(std::bit_cast<float>(to_tf32(1 + 0x1.8p-12F)) == 1);
-  CHECK(to_bf16_pair(1 + 0x1p-8F, 1 + 0x1.8p-7F) == 0x3F823F80);  // both ties, to even
+  CHECK(std::abs(total_error / kValues) < 1e-5);  // -3.5e-4 if merely cut off
 }
 
 }  // namespace

@@ -1,0 +1,22 @@
+#include "kernels/conv/routes.hpp"
+
+namespace slender::kernels {
+namespace {
+
+template <class Op>
+void route_first_layers(Cuda& cuda, const Op& op) {
+  const ConvShape& shape = op.shape;
+  const bool fits = shape.kernel_height == 3 && shape.kernel_width == 3 &&
+                    (shape.in_channels == 1 || shape.in_channels == 3) &&
+                    shape.out_channels % 4 == 0;
+  if (fits && op.plan.route != ConvPlan::Route::gemm) return conv_directly(cuda, op);
+  conv_by_implicit_gemm(cuda, op);
+}
+
+}  // namespace
+
+void Conv::run(Cuda& cuda) const { route_first_layers(cuda, *this); }
+void ConvInputGradient::run(Cuda& cuda) const { conv_by_implicit_gemm(cuda, *this); }
+void ConvWeightGradient::run(Cuda& cuda) const { route_first_layers(cuda, *this); }
+
+}  // namespace slender::kernels

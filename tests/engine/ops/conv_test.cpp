@@ -1,0 +1,128 @@
+#include "kernels/runtime/divisor.hpp"
+#include "tests/support/plain_batchnorm.hpp"
+#include "tests/support/plain_conv.hpp"
+#include "tests/support/test.hpp"
+
+namespace slender::test {
+namespace {
+
+using Route = kernels::ConvPlan::Route;
+
+// Of the largest value. TF32 keeps 11 bits of each operand and bf16 8.
+double conv_tolerance(Precision precision) {
+  if (!on_cuda() || precision == Precision::fp32) return 2e-5;
+  return precision == Precision::tf32 ? 2e-3 : 1.5e-2;
+}
+
+void check_conv(const Shape& x, const Shape& weight, const ConvOptions& options,
+                Precision precision = Precision::fp32) {
+  CAPTURE(options.stride, options.padding, options.plan.route, options.plan.tile);
+  check_op({{Array::normal(x, 1), Array::normal(weight, 2), Array::normal({weight[0]}, 3)},
+            [=](const Tensors& in) { return conv2d(in[0], in[1], in[2], options); },
+            [=](const Arrays& in) {
+              Array y = plain_conv(in[0], in[1], options.stride, options.padding);
+              for (Index i = 0; i < y.count(); ++i) y[i] += in[2][i % weight[0]];
+              return y;
+            },
+            conv_tolerance(precision),
+            conv_tolerance(precision),
+            precision});
+}
+
+// The CPU has one precision and no tiles to choose from.
+template <class Check>
+void for_each_gemm(Check check) {
+  if (!on_cuda()) return check(Precision::fp32, kernels::ConvPlan{Route::gemm});
+  for (const Precision precision : {Precision::fp32, Precision::tf32, Precision::bf16}) {
+    for (int tile = 0; tile < kernels::ConvPlan::kTiles; ++tile)
+      check(precision, kernels::ConvPlan{Route::gemm, tile});
+  }
+}
+
+TEST_CASE("every GEMM tile at every precision, over several blocks each way", "[small][t4]") {
+  for_each_gemm([](Precision precision, const kernels::ConvPlan& plan) {
+    check_conv({2, 9, 9, 16}, {132, 3, 3, 16}, {1, 1, plan}, precision);
+  });
+}
+
+TEST_CASE("the GEMM route on random shapes") {
+  check_property(on_cuda() ? 30 : 60, [] {
+    const Shape weight{pick(1, 37), pick(1, 5), pick(1, 5), pick(1, 21)};
+    const ConvOptions options{pick(1, 3), pick(0, 3), {Route::gemm, pick(0, 2)}};
+    check_conv({pick(1, 3), weight[1] + pick(0, 6), weight[2] + pick(0, 6), weight[3]}, weight,
+               options, static_cast<Precision>(pick(0, 2)));
+  });
+}
+
+TEST_CASE("Winograd and the direct kernel on random shapes", "[small]") {
+  check_property(on_cuda() ? 10 : 40, [] {
+    const int inputs = on_cuda() ? 1 + 2 * pick(0, 1) : pick(1, 35);
+    const int outputs = on_cuda() ? 4 * pick(1, 10) : pick(1, 70);
+    check_conv({pick(1, 3), pick(3, 11), pick(3, 11), inputs}, {outputs, 3, 3, inputs},
+               {on_cuda() ? pick(1, 2) : 1, pick(0, 3), {Route::special}});
+  });
+}
+
+TEST_CASE("many blocks and splits") {
+  check_conv({5, 28, 28, 1}, {32, 3, 3, 1}, {1, 1});
+  check_conv({5, 22, 21, 8}, {12, 3, 3, 8}, {1, 1}, Precision::tf32);
+  check_conv({1, 4, 4, 68}, {8, 3, 3, 68}, {1, 1, {Route::special}});
+  check_conv({1, 4, 4, 68}, {8, 3, 3, 68}, {1, 1, {Route::gemm}});
+}
+
+TEST_CASE("the layers of AlexNet and ResNet") {
+  check_conv({1, 31, 31, 3}, {8, 11, 11, 3}, {4, 2}, Precision::tf32);
+  check_conv({1, 16, 16, 3}, {8, 7, 7, 3}, {2, 3}, Precision::tf32);
+  check_conv({2, 8, 8, 16}, {24, 1, 1, 16}, {2, 0}, Precision::tf32);
+}
+
+// The input's mean of 30 would ruin moments that were not taken about a pivot.
+void check_moments(const Shape& shape, int outputs, Precision precision,
+                   const kernels::ConvPlan& plan) {
+  const Device device = test_device(precision);
+  const Tensor x = Array::normal(shape, 1, 30).on(device);
+  const Tensor weight = Array::normal({outputs, 3, 3, shape[3]}, 2).on(device);
+  const auto constant = [&](float value) { return Tensor::full(device, {outputs}, value); };
+  Summarised y = conv2d_summarised(x, weight, constant(1000), {1, 0, plan});
+  REQUIRE(y.moments.parts.parts > 1);
+  const Array values = Array::of(y.values);
+  const Tensor found =
+      batchnorm(std::move(y), {constant(1), constant(0), constant(0), constant(1)}, Mode::train);
+  CHECK(relative_error(found, ChannelStatistics::of(values).normalise(
+                                  values, Array::of(constant(1)), Array::of(constant(0)), false)) <
+        1e-4);
+}
+
+TEST_CASE("the moments that come out of a convolution are its output's") {
+  for_each_gemm([](Precision precision, const kernels::ConvPlan& plan) {
+    check_moments({3, 11, 12, 4}, 37, precision, plan);
+  });
+  check_moments({4, 17, 16, 3}, 68, Precision::fp32, {Route::special});
+}
+
+TEST_CASE("a NaN passes through every precision") {
+  for_each_gemm([](Precision precision, const kernels::ConvPlan& plan) {
+    const Tensor x = Tensor::full(test_device(precision), {1, 1, 1, 4}, 0);
+    CHECK(std::isnan(conv2d(x / x, x + 1, {}, {1, 0, plan}).item()));
+  });
+}
+
+TEST_CASE("division by a constant is exact") {
+  check_property(500, [] {
+    const int divisor = pick(1, 1 << pick(1, 30));
+    const int dividend =
+        (std::numeric_limits<int>::max() - pick(0, 1 << pick(1, 30))) >> pick(0, 20);
+    RC_ASSERT(kernels::Divisor::of(divisor).split(dividend).quotient == dividend / divisor);
+  });
+}
+
+TEST_CASE("shapes that do not fit a convolution are named") {
+  const Tensor x = Tensor::full(test_device(), {1, 2, 2, 3}, 1);
+  CHECK_THROWS_WITH(conv2d(x, Tensor::full(x.device(), {4, 1, 1, 2}, 1)),
+                    says("weight [4, 1, 1, 2]"));
+  CHECK_THROWS_WITH(conv2d(x, Tensor::full(x.device(), {4, 3, 3, 3}, 1)), says("larger than"));
+  CHECK_THROWS_WITH(conv2d(x, x, {}, {.padding = 1 << 20}), says("too large"));
+}
+
+}  // namespace
+}  // namespace slender::test
