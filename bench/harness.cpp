@@ -27,7 +27,7 @@ Session& session() {
 // One benchmark's device and data, kept from one repetition to the next.
 struct Prepared {
   Prepared(const Prepare& prepare, const CommonOptions& options)
-      : context{open_device(options), options.data_dir.string()},
+      : context{open_device(options), options.data.folder.string()},
         work(prepare(context)),
         graph(context.device, [this] { launch_turns(); }) {}
 
@@ -98,10 +98,10 @@ void run_selected(std::vector<std::string> arguments) {
 
 }  // namespace
 
-Dataset Context::dataset(const std::string& name) const { return load_dataset(name, data_dir, 0); }
+Dataset Context::dataset(const std::string& name) const { return load_dataset({name}, {data_dir}); }
 
-void add_benchmark(const std::string& name, Prepare prepare, int units) {
-  auto* entry = benchmark::RegisterBenchmark(name.c_str(), run_benchmark, name, std::move(prepare));
+void add_benchmark(const std::string& name, const Prepare& prepare, int units) {
+  auto* entry = benchmark::RegisterBenchmark(name.c_str(), run_benchmark, name, prepare);
   entry->UseManualTime()->Unit(benchmark::kMicrosecond);
   if (units > 0) entry->Iterations(units);
 }

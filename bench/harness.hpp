@@ -35,7 +35,7 @@ using Prepare = std::function<Work(const Context&)>;
 
 // `prepare` runs once, and only if the benchmark is selected. `units` fixes how many are timed, for
 // work whose cost drifts.
-void add_benchmark(const std::string& name, Prepare prepare, int units = 0);
+void add_benchmark(const std::string& name, const Prepare& prepare, int units = 0);
 
 // Throws, and so fails the run, unless the error is within the tolerance.
 void verify(double error, double tolerance);

@@ -1,25 +1,17 @@
 #include "data/catalog.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "data/cifar.hpp"
 #include "data/idx.hpp"
+#include "data/named_sets.hpp"
 #include "data/synthetic.hpp"
 
 namespace slender {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct NamedSet {
-  std::string_view name;
-  std::string_view torchvision_folder;
-  std::string_view hint;
-};
-
-constexpr NamedSet kNamedSets[] = {
-    {"mnist", "MNIST", ""},
-    {"fashion-mnist", "FashionMNIST", "\nOn Debian and Ubuntu: apt install dataset-fashion-mnist"},
-};
 
 fs::path cache_folder() {
   const char* cache = std::getenv("XDG_CACHE_HOME");
@@ -28,36 +20,87 @@ fs::path cache_folder() {
   return home != nullptr ? fs::path(home) / ".cache" / "slender" : fs::path();
 }
 
-Dataset load_named(const NamedSet& set, const fs::path& data_dir) {
-  std::string searched;
-  for (const fs::path& root : {data_dir, cache_folder(), fs::path("/usr/share/datasets")}) {
-    if (root.empty()) continue;
+std::vector<fs::path> roots(const DataSources& sources) {
+  std::vector<fs::path> all{sources.folder, cache_folder(), "/usr/share/datasets"};
+  std::erase(all, fs::path());
+  return all;
+}
+
+// A folder with only some of the files is passed over, so that a download can finish it.
+std::optional<fs::path> locate(const NamedSet& set, const DataSources& sources) {
+  for (const fs::path& root : roots(sources)) {
     for (const fs::path& folder : {root / set.name, root / set.torchvision_folder,
                                    root / set.name / set.torchvision_folder}) {
-      if (holds_idx_files(folder)) return read_idx_folder(folder);
+      if (set.name != "cifar10" && count_idx_files(folder) == 4) return folder;
+      if (auto found = find_cifar(folder); found && set.name == "cifar10") return found;
     }
-    searched += fmt::format("\n  {}", (root / set.name).string());
   }
-  throw MissingDataset(
-      "{} was not found. Put train-images-idx3-ubyte, train-labels-idx1-ubyte, "
-      "t10k-images-idx3-ubyte and t10k-labels-idx1-ubyte, raw or gzipped, in one of:{}{}",
-      set.name, searched, set.hint);
+  return {};
+}
+
+void download_set(const NamedSet& set, const fs::path& root, const DataSources& sources) {
+  if (root.empty()) throw std::runtime_error("there is no cache folder, since HOME is not set");
+  for (const NamedSet::File& file : set.files) {
+    const fs::path target = root / set.name / file.name;
+    if (fs::exists(target)) continue;
+    std::vector<std::string> addresses;
+    for (const std::string_view mirror : set.mirrors)
+      addresses.push_back(fmt::format("{}{}", mirror, file.name));
+    if (!sources.mirror.empty())
+      addresses = {fmt::format("{}/{}/{}", sources.mirror, set.name, file.name)};
+    download(addresses, file.sha256, target, sources.observer);
+  }
+}
+
+std::string how_to_get(const NamedSet& set, const DataSources& sources) {
+  std::string advice = fmt::format("Get these from {}", set.mirrors.front());
+  for (const NamedSet::File& file : set.files) advice += fmt::format("\n  {}", file.name);
+  advice += "\nand put them, packed or unpacked, in one of";
+  for (const fs::path& root : roots(sources))
+    advice += fmt::format("\n  {}", (root / set.name).string());
+  return advice += set.hint;
+}
+
+fs::path obtain(const NamedSet& set, const fs::path& download_root, const DataSources& sources) {
+  if (const auto found = locate(set, sources)) return *found;
+  std::string cause = "downloads are off";
+  try {
+    if (sources.download) download_set(set, download_root, sources);
+  } catch (const std::runtime_error& error) {
+    cause = error.what();
+  }
+  if (const auto found = locate(set, sources)) return *found;
+  throw MissingDataset("{} was not found whole, and {}\n{}", set.name, cause,
+                       how_to_get(set, sources));
+}
+
+const NamedSet* named_set(std::string_view name) {
+  const auto found = std::ranges::find(named_sets(), name, &NamedSet::name);
+  return found != named_sets().end() ? &*found : nullptr;
 }
 
 }  // namespace
 
-Dataset load_dataset(const std::string& name_or_path, const fs::path& data_dir,
-                     std::uint64_t seed) {
-  if (name_or_path == "synthetic") return make_synthetic(seed);
-  std::string names = "synthetic";
-  for (const NamedSet& set : kNamedSets) {
-    if (name_or_path == set.name) return load_named(set, data_dir);
-    names += fmt::format(", {}", set.name);
+Dataset load_dataset(const DatasetRequest& request, const DataSources& sources) {
+  if (request.name == "synthetic") {
+    const Dataset table = make_synthetic(request.seed);
+    return request.as_images ? synthetic_as_images(table) : table;
   }
-  if (std::error_code unreadable; fs::is_directory(name_or_path, unreadable))
-    return read_idx_folder(name_or_path);
-  throw InputError("--dataset: '{}' is neither a folder of IDX files nor one of {}", name_or_path,
-                   names);
+  const NamedSet* set = named_set(request.name);
+  const fs::path place =
+      set != nullptr ? obtain(*set, cache_folder(), sources) : fs::path(request.name);
+  if (count_idx_files(place) > 0) return read_idx_folder(place);
+  if (const auto cifar = find_cifar(place)) return read_cifar(*cifar);
+  throw InputError(
+      "--dataset: '{}' is not synthetic, mnist, fashion-mnist or cifar10, nor the path of IDX "
+      "files or of CIFAR-10 batches",
+      request.name);
+}
+
+fs::path fetch_dataset(const std::string& name, const DataSources& sources) {
+  const NamedSet* set = named_set(name);
+  if (set == nullptr) throw InputError("'{}' is not mnist, fashion-mnist or cifar10", name);
+  return obtain(*set, sources.folder.empty() ? cache_folder() : sources.folder, sources);
 }
 
 }  // namespace slender

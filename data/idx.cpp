@@ -1,17 +1,13 @@
 #include "data/idx.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstring>
 #include <limits>
 #include <numeric>
 #include <optional>
 #include <span>
 
-#include "data/impostor.hpp"
+#include "data/bytes.hpp"
 
 namespace slender {
 namespace {
@@ -19,49 +15,16 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kUnsignedByteType = 0x08;
-constexpr Index kMaxDeflateRatio = 1032;
 
 constexpr std::array<std::string_view, 4> kFileNames{
     "train-images-idx3-ubyte", "train-labels-idx1-ubyte", "t10k-images-idx3-ubyte",
     "t10k-labels-idx1-ubyte"};
 
-// zlib passes a file that is not compressed straight through.
-class MaybeGzipped {
- public:
-  explicit MaybeGzipped(const fs::path& path)
-      : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
-    if (!file_) throw InputError("{} cannot be opened: {}", name_, std::strerror(errno));
-  }
-
-  // Fewer than asked for only at the end.
-  Index read(void* target, Index bytes) {
-    const auto got = static_cast<Index>(gzfread(target, 1, bytes, file_.get()));
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
-    if (status == Z_BUF_ERROR)
-      throw InputError("{} is truncated: its gzip stream ends early; download it again", name_);
-    if (status == Z_ERRNO) throw InputError("{} cannot be read: {}", name_, std::strerror(errno));
-    if (status != Z_OK)
-      throw InputError("{} is corrupt: its gzip stream is damaged; download it again", name_);
-    return got;
-  }
-
-  bool compressed() const { return gzdirect(file_.get()) == 0; }
-
- private:
-  std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
-};
-
-Shape read_header(MaybeGzipped& input, const std::string& name) {
-  std::string start(4, '\0');
-  start.resize(input.read(start.data(), 4));
+Shape read_header(const ByteSource& input) {
+  const std::string& name = input.name;
+  const std::string start = input.read_text(4);
   if (start.size() < 4 || start[0] != 0 || start[1] != 0 || start[3] < 1 || start[3] > 4) {
-    std::string more(60, '\0');
-    more.resize(input.read(more.data(), std::ssize(more)));
-    const std::string_view impostor = describe_impostor(start + more);
-    throw InputError("{} is not an IDX file{}{}", name, impostor.empty() ? "" : ": it is ",
-                     impostor);
+    refuse_format(name, start + input.read_text(60), "an IDX file");
   }
   if (start[2] != kUnsignedByteType) {
     throw InputError("{} holds IDX type {:#04x}; only unsigned bytes (0x08) are read", name,
@@ -138,22 +101,21 @@ int number_classes(const Samples& train, const Samples& test) {
 }  // namespace
 
 Tensor read_idx(const fs::path& file) {
-  const std::string name = file.string();
-  MaybeGzipped input(file);
-  const Shape shape = read_header(input, name);
+  const ByteSource input = open_bytes(file);
+  const std::string& name = input.name;
+  const Shape shape = read_header(input);
 
   const double claimed = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies{});
-  if (claimed > kMaxIdxBytes) {
+  if (claimed > kMaxDataBytes) {
     throw InputError("{} has a header that claims shape {}, over the limit of {} GiB", name, shape,
-                     kMaxIdxBytes >> 30);
+                     kMaxDataBytes >> 30);
   }
   const auto truncated = [&] {
     return InputError(
         "{} is truncated: its header claims shape {}, more than the file holds; download it again",
         name, shape);
   };
-  const auto stored = static_cast<Index>(fs::file_size(file));
-  if (shape.count() > stored * (input.compressed() ? kMaxDeflateRatio : 1)) throw truncated();
+  if (shape.count() > input.max_size) throw truncated();
 
   Tensor values = Tensor::empty(Device::cpu(1), shape, DType::uint8);
   if (input.read(values.address(), values.count()) < values.count()) throw truncated();
@@ -164,9 +126,9 @@ Tensor read_idx(const fs::path& file) {
   return values;
 }
 
-bool holds_idx_files(const fs::path& folder) {
-  return std::ranges::any_of(kFileNames,
-                             [&](auto name) { return find_file(folder, name).has_value(); });
+int count_idx_files(const fs::path& folder) {
+  return static_cast<int>(std::ranges::count_if(
+      kFileNames, [&](auto name) { return find_file(folder, name).has_value(); }));
 }
 
 Dataset read_idx_folder(const fs::path& folder) {

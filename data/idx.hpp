@@ -7,14 +7,11 @@
 
 namespace slender {
 
-// Files that hold more than this are refused on reading their header.
-constexpr Index kMaxIdxBytes = Index{4} << 30;
-
 // A uint8 tensor on the CPU.
 Tensor read_idx(const std::filesystem::path& file);
 
-// Whether any of the four MNIST-style files is in the folder or, as torchvision has it, in raw/.
-bool holds_idx_files(const std::filesystem::path& folder);
+// How many of the four MNIST-style files are in the folder or, as torchvision has it, in raw/.
+int count_idx_files(const std::filesystem::path& folder);
 
 Dataset read_idx_folder(const std::filesystem::path& folder);
 

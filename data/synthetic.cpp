@@ -1,7 +1,9 @@
 #include "data/synthetic.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "engine/ops/matmul.hpp"
 #include "engine/random.hpp"
 
 namespace slender {
@@ -35,6 +37,25 @@ class RandomMap {
   std::vector<std::vector<double>> rows_;
 };
 
+Tensor enlarged(const Tensor& rows) {
+  constexpr int kFrom = 10;
+  constexpr int kTo = 28;
+  // How much pixel `from` gives to pixel `to` along one axis, with pixel centres aligned.
+  const auto weight = [](int to, int from) {
+    const double position = std::clamp((to + 0.5) * kFrom / kTo - 0.5, 0.0, kFrom - 1.0);
+    return std::max(1 - std::abs(position - from), 0.0);
+  };
+  std::vector<float> resizing;
+  for (int to = 0; to < kTo * kTo; ++to) {
+    for (int from = 0; from < kAmbient; ++from) {
+      resizing.push_back(
+          static_cast<float>(weight(to / kTo, from / kFrom) * weight(to % kTo, from % kFrom)));
+    }
+  }
+  return linear(rows, Tensor::from(rows.device(), {kTo * kTo, kAmbient}, resizing))
+      .view({rows.shape()[0], kTo, kTo, 1});
+}
+
 }  // namespace
 
 Dataset make_synthetic(std::uint64_t seed) {
@@ -65,6 +86,11 @@ Dataset make_synthetic(std::uint64_t seed) {
           kClasses,
           kSizes,
           /*stratified=*/true};
+}
+
+Dataset synthetic_as_images(Dataset table) {
+  for (Samples* part : {&table.train, &table.test}) part->features = enlarged(part->features);
+  return table;
 }
 
 }  // namespace slender

@@ -8,4 +8,7 @@ namespace slender {
 // manifold too. docs/protocol.md gives the formula.
 Dataset make_synthetic(std::uint64_t seed);
 
+// For the CNN: each row laid out 10x10, and resized bilinearly to 28x28.
+Dataset synthetic_as_images(Dataset table);
+
 }  // namespace slender

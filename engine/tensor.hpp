@@ -33,8 +33,8 @@ class Tensor {
   static Tensor full(const Device& device, Shape shape, float value);
 
   template <class T = float>
-  static Tensor from(const Device& device, Shape shape, const std::vector<T>& values) {
-    Tensor tensor = empty(device, std::move(shape), dtype_of<T>());
+  static Tensor from(const Device& device, const Shape& shape, const std::vector<T>& values) {
+    Tensor tensor = empty(device, shape, dtype_of<T>());
     tensor.upload(values);
     return tensor;
   }

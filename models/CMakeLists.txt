@@ -11,7 +11,7 @@ target_link_libraries(slender_cli PUBLIC slender_models CLI11::CLI11 nlohmann_js
 target_compile_definitions(slender_cli PUBLIC SLENDER_VERSION="${PROJECT_VERSION}")
 target_compile_options(slender_cli PUBLIC -O1)
 
-add_library(slender_apps OBJECT apps/demo.cpp apps/doctor.cpp apps/slender.cpp apps/train.cpp
+add_library(slender_apps OBJECT apps/demo.cpp apps/doctor.cpp apps/fetch.cpp apps/slender.cpp apps/train.cpp
             apps/training_run.cpp)
 target_link_libraries(slender_apps PUBLIC slender_cli)
 

@@ -13,6 +13,10 @@ file(GLOB emulator_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
      kernels/emulator/*_test.cpp)
 file(GLOB_RECURSE program_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.py)
 
+if(SLENDER_MINIMAL)
+  list(REMOVE_ITEM host_tests data/download_test.cpp)
+endif()
+
 add_library(slender_test_settings INTERFACE)
 target_link_libraries(slender_test_settings INTERFACE slender_headers Catch2::Catch2
                       ${RAPIDCHECK_LIBRARY} nlohmann_json::nlohmann_json)

@@ -19,7 +19,7 @@ SLICE = {"train": 12_000, "t10k": 2_000}
 # Every host has the C library and must use its own; NVIDIA's libraries are the host's too.
 HOST_LIBRARIES = re.compile(r"lib(c|m|dl|rt|pthread)\.so|ld-linux|libcu|libnv")
 PACKAGES = """libeigen3-dev libfmt-dev libcli11-dev nlohmann-json3-dev zlib1g-dev catch2
-    librapidcheck-dev libbenchmark-dev libboost-context-dev""".split()
+    librapidcheck-dev libbenchmark-dev libboost-context-dev libssl-dev""".split()
 
 
 def output_of(*command: str | Path) -> str:
@@ -48,6 +48,7 @@ def development_files() -> set[Path]:
     files |= set(Path("/usr/lib").glob("*/libboost_context*"))
     for link in [path for path in files if ".so" in path.name]:
         files |= set(link.parent.glob(f"{link.name}*"))
+    files -= {path for path in files if re.match(r"lib(crypto\.a|ssl\.)", path.name)}
     return {path for path in files if path.is_file() and path.is_relative_to("/usr")}
 
 
@@ -63,9 +64,25 @@ def contents(path: Path) -> bytes:
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
+def cifar_slices(folder: Path) -> dict[str, bytes]:
+    batches = {path.name: path.read_bytes() for path in folder.rglob("*_batch*.bin")}
+    for path in [] if batches else folder.glob("*.tar.gz"):
+        with tarfile.open(path) as archive:
+            for entry in archive:
+                if entry.name.endswith(".bin") and (content := archive.extractfile(entry)):
+                    batches[Path(entry.name).name] = content.read()
+    training = b"".join(batches[name] for name in sorted(batches) if name.startswith("data"))
+    return {
+        "data_batch_1.bin": training[: SLICE["train"] * 3073],
+        "test_batch.bin": batches["test_batch.bin"][: SLICE["t10k"] * 3073],
+    }
+
+
 def data_slices(name: str) -> dict[str, bytes]:
     """The first 12,000 training and 2,000 test images, in the set's own format."""
     folder = data_folder(name)
+    if name == "cifar10":
+        return cifar_slices(folder)
     files = {}
     for part, count in SLICE.items():
         for kind, header, size in [("images-idx3", 16, 784), ("labels-idx1", 8, 1)]:

@@ -1,7 +1,9 @@
 """The real data sets, read from where Slender looks for them."""
 
+import contextlib
 import gzip
 import os
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -19,15 +21,23 @@ def find(name: str, pattern: str) -> list[Path]:
     raise FileNotFoundError(f"{name} was not found; set SLENDER_DATA")
 
 
-def read(path: Path, skip: int = 0) -> Tensor:
+def read(path: Path, skip: int) -> Tensor:
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     return torch.tensor(np.frombuffer(content, np.uint8, offset=skip))
+
+
+def cifar_batch() -> bytes:
+    with contextlib.suppress(FileNotFoundError):
+        return find("cifar10", "data_batch_1.bin")[0].read_bytes()
+    with tarfile.open(find("cifar10", "*.tar.gz")[0]) as archive:
+        batch = archive.extractfile("cifar-10-batches-bin/data_batch_1.bin")
+        return batch.read() if batch else b""
 
 
 def training_samples(name: str, count: int = 10_000) -> tuple[Tensor, Tensor]:
     """Standardised images with their channels last, and labels."""
     if name == "cifar10":
-        records = torch.cat([read(path) for path in find(name, "data_batch_*.bin*")]).view(-1, 3073)
+        records = torch.tensor(np.frombuffer(cifar_batch(), np.uint8)).view(-1, 3073)
         pixels, labels = records[:, 1:].view(-1, 3, 32, 32).permute(0, 2, 3, 1), records[:, 0]
     else:
         pixels = read(find(name, "train-images*")[0], skip=16).view(-1, 28, 28, 1)

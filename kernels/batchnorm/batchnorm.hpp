@@ -8,7 +8,6 @@
 
 #include "kernels/batchnorm/moments.hpp"
 #include "kernels/elementwise/elementwise.hpp"
-#include "kernels/runtime/combine.hpp"
 #include "kernels/runtime/philox.hpp"
 
 namespace slender::kernels {
@@ -23,9 +22,11 @@ struct ChannelNorm {
   // Which of four inputs gives the largest output. Normalising is monotonic, so it need not be
   // done.
   SLENDER_HOST_DEVICE float pick(float a, float b, float c, float d) const {
-    const float sign = gamma < 0 ? -1 : 1;
-    const Larger larger;
-    return sign * larger(larger(sign * a, sign * b), larger(sign * c, sign * d));
+    const float sign = copysignf(1, gamma);
+    const auto larger = [](float p, float q) { return p > q ? p : q; };
+    // The last term passes on a NaN, which the comparisons might drop.
+    return sign * larger(larger(sign * a, sign * b), larger(sign * c, sign * d)) +
+           0 * (a + b + c + d);
   }
 
   float mean;

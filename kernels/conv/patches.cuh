@@ -9,7 +9,7 @@
 
 namespace slender::kernels {
 
-// The address of four floats to copy, or of anything valid if they are padding.
+// Four floats to copy. If they are padding, the address may be anywhere and must not be read.
 struct Chunk {
   const float* address;
   bool inside;
@@ -59,7 +59,7 @@ struct PatchMatrix {
   __device__ Chunk at(const Place& from, const Place& by) const {
     const bool inside = static_cast<unsigned>(from.y + by.y) < static_cast<unsigned>(height) &&
                         static_cast<unsigned>(from.x + by.x) < static_cast<unsigned>(width);
-    return {data + (inside ? from.offset + by.offset : 0), inside};
+    return {data + (from.offset + by.offset), inside};
   }
 
   const float* data;
@@ -79,8 +79,7 @@ struct PatchMatrix {
 // A stored row-major matrix, read the same way.
 struct PlainMatrix {
   __device__ Chunk at(int row, int column) const {
-    const bool inside = row < rows && column < columns;
-    return {data + (inside ? row * columns + column : 0), inside};
+    return {data + (row * columns + column), row < rows && column < columns};
   }
 
   const float* data;

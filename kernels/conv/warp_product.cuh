@@ -101,7 +101,8 @@ struct WarpProduct {
 #pragma unroll 2
       for (int quad = 0; quad < kQuads; ++quad) add_with_fma(a_tile, b_tile, quad);
     } else {
-#pragma unroll
+      // With 128 sums a lane, there are no registers to load the second half ahead.
+#pragma unroll(kOwnRows* kColumnTiles < 64 ? 2 : 1)
       for (int half = 0; half < 2; ++half) add_with_mma(a_tile, b_tile, 4 * half + lane_id() % 4);
     }
   }

@@ -32,25 +32,12 @@ struct TilePlace {
   unsigned columns = 0;
 };
 
-// The hardware's prefetcher loses track of a tile's many short rows, so the next tile is asked for.
-template <int ForWriting>
-void prefetch(const float* image, const TilePlace& place, int side, int channel) {
-  if (channel % 16 != 0) return;
-  for (int i = 0; i < side; ++i) {
-    for (int j = side - kTile; j < side; ++j) {
-      if (place.holds(i, j)) __builtin_prefetch(image + place.offset(i, j) + channel, ForWriting);
-    }
-  }
-}
-
 template <class Transform>
 void transform_tiles(const TiledImages images, const float* image, TileRange range,
                      const PointMatrices points) {
   for (int row = 0; row < range.count; ++row) {
     const TilePlace place(images, range.first + row);
-    const TilePlace next(images, std::min(range.first + row + 1, images.tiles() - 1));
     for (int channel = 0; channel < images.channels; channel += kLanes) {
-      prefetch<0>(image, next, Transform::kIn, channel);
       float* target = points.at(0, row, channel);
       const auto write = [&](int i, int j, Floats value) {
         simd::store(target + (i * kSpan + j) * points.point_step, value);
@@ -114,12 +101,10 @@ void write_outputs(const TiledImages& images, const PointMatrices& points, TileR
   int pixels = 0;
   for (int row = 0; row < range.count; ++row) {
     const TilePlace place(images, range.first + row);
-    const TilePlace next(images, std::min(range.first + row + 1, images.tiles() - 1));
     pixels += __builtin_popcount(place.rows % (1U << kTile)) *
               __builtin_popcount(place.columns % (1U << kTile));
     for (int c = 0; c < slice.channels; c += kLanes) {
       const int channel = slice.first_channel + c;
-      prefetch<1>(slice.y, next, kTile, channel);
       const int lanes = std::min(kLanes, slice.channels - c);
       const Floats bias =
           slice.bias != nullptr ? simd::load(slice.bias + channel, lanes) : Floats{};

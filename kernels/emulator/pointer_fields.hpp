@@ -43,8 +43,9 @@ void collect_pointers(const T& argument, std::vector<const void*>& pointers) {
     return word;
   };
   if constexpr (alignof(T) >= alignof(void*)) {
+    constexpr std::size_t kBytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
     const T marked = specimen<T>();
-    for (std::size_t offset = 0; offset < sizeof marked; offset += sizeof(void*)) {
+    for (std::size_t offset = 0; offset < kBytes; offset += sizeof(void*)) {
       if (word_at(marked, offset) == &pointer_marker) pointers.push_back(word_at(argument, offset));
     }
   }

@@ -2,12 +2,13 @@
 //
 // Squaring a matrix squares its condition number, and IDRR drives spectra far enough apart that a
 // float32 Gram matrix gets the gradient wrong by percents. So all of this is float64. The forward
-// pass needs no eigenvectors; the backward pass finds them if its gradient is not zero.
+// pass needs no eigenvectors; the backward pass makes them if its gradient is not zero.
 #include "kernels/runtime/cpu.hpp"
 
 #include <Eigen/Eigenvalues>
 
 #include "kernels/erank/erank.hpp"
+#include "kernels/erank/tridiagonal.hpp"
 
 namespace slender::kernels {
 namespace {
@@ -18,36 +19,22 @@ using RowMajorFloats = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eige
 
 struct Saved {
   MatrixXd centred;  // short side x long side
-  Eigen::Tridiagonalization<MatrixXd> gram;
-  double gram_scale = 0;
-};
-
-struct Spectrum {
-  Spectrum(const Saved& saved, int options) {
-    solver.computeFromTridiagonal(saved.gram.diagonal(), saved.gram.subDiagonal(), options);
-    singular = (solver.eigenvalues() * saved.gram_scale).cwiseMax(0).cwiseSqrt();
-    const double cutoff = kRankCutoff * singular.maxCoeff();
-    for (double& value : singular) value = value > cutoff ? value : 0;
-    summary.total = singular.sum();
-    for (const double value : singular) summary.entropy += summary.term(value, summary.total);
-    if (solver.info() != Eigen::Success) summary.entropy = NAN;
-  }
-
-  Eigen::SelfAdjointEigenSolver<MatrixXd> solver;
-  VectorXd singular;
-  SpectralEntropy<double> summary{0, 0};
+  Eigen::Tridiagonalization<MatrixXd> reflections;
+  std::vector<Rotation> rotations;
+  VectorXd weights;  // none for constant rows
+  bool failed = false;
 };
 
 MatrixXd lower_gram(const Cpu& cpu, const MatrixXd& centred) {
-  constexpr Index kBand = 32;
   const Index size = centred.rows();
-  const Index bands = ceil_div(size, kBand);
+  const Index band = size > 256 ? 96 : 32;
+  const Index bands = ceil_div(size, band);
   MatrixXd gram = MatrixXd::Zero(size, size);
   cpu.parallel_for(bands, 1, [&](Share share) {
     for (Index task = share.begin; task < share.end; ++task) {
       // Long and short bands alternate, so that the threads' shares are alike.
-      const Index first = (task % 2 == 0 ? task / 2 : bands - 1 - task / 2) * kBand;
-      const Index width = std::min(kBand, size - first);
+      const Index first = (task % 2 == 0 ? task / 2 : bands - 1 - task / 2) * band;
+      const Index width = std::min(band, size - first);
       gram.block(first, first, size - first, width).noalias() =
           centred.bottomRows(size - first) * centred.middleRows(first, width).transpose();
     }
@@ -55,45 +42,121 @@ MatrixXd lower_gram(const Cpu& cpu, const MatrixXd& centred) {
   return gram;
 }
 
+// Rows of the eigenvector matrix do not depend on each other, and a strip of them stays in L1 while
+// it goes from the identity through every reflection and rotation.
+constexpr int kStripRows = 16;
+using StripColumn = Eigen::Array<double, kStripRows, 1>;
+using Strip = Eigen::Array<double, kStripRows, Eigen::Dynamic>;
+
+void reflect(const Saved& saved, Strip& strip) {
+  const Index size = strip.cols();
+  const MatrixXd& normals = saved.reflections.packedMatrix();
+  const VectorXd scales = saved.reflections.householderCoefficients();
+  for (Index k = 0; k + 1 < size; ++k) {
+    StripColumn along = strip.col(k + 1);
+    for (Index j = k + 2; j < size; ++j) along += normals(j, k) * strip.col(j);
+    along *= scales[k];
+    strip.col(k + 1) -= along;
+    for (Index j = k + 2; j < size; ++j) strip.col(j) -= normals(j, k) * along;
+  }
+}
+
+void rotate(const Saved& saved, Strip& strip) {
+  int held = 0;  // successive rotations share a column, which stays in registers
+  StripColumn carried = strip.col(0);
+  for (const Rotation turn : saved.rotations) {
+    if (turn.column != held) {
+      strip.col(held) = carried;
+      carried = strip.col(turn.column);
+    }
+    held = turn.column + 1;
+    const StripColumn next = strip.col(held);
+    strip.col(turn.column) = turn.cosine * carried + turn.sine * next;
+    carried = turn.cosine * next - turn.sine * carried;
+  }
+  strip.col(held) = carried;
+}
+
+MatrixXd eigenvectors(const Cpu& cpu, const Saved& saved) {
+  const Index size = saved.centred.rows();
+  MatrixXd vectors(size, size);
+  cpu.parallel_for(ceil_div(size, kStripRows), 1, [&](Share share) {
+    for (Index first = share.begin * kStripRows; first < share.end * kStripRows;
+         first += kStripRows) {
+      const Index rows = std::min<Index>(kStripRows, size - first);
+      Strip strip = Strip::Zero(kStripRows, size);
+      for (Index row = 0; row < rows; ++row) strip(row, first + row) = 1;
+      reflect(saved, strip);
+      rotate(saved, strip);
+      vectors.middleRows(first, rows) = strip.topRows(rows);
+    }
+  });
+  return vectors;
+}
+
+std::vector<double> to_vector(const VectorXd& values) { return {values.begin(), values.end()}; }
+
 }  // namespace
 
 void Erank::run(Cpu& cpu) const {
   const auto state = std::make_shared<Saved>();
   if (saved != nullptr) *saved = state;
-
   MatrixXd& centred = state->centred;
   centred = RowMajorFloats::Map(z, rows, columns).transpose().cast<double>();
   centred.colwise() -= VectorXd(centred.rowwise().sum() / rows);
   if (rows < columns) centred.transposeInPlace();
 
   MatrixXd gram = lower_gram(cpu, centred);
-  state->gram_scale = gram.trace();
-  if (!std::isfinite(state->gram_scale) || state->gram_scale == 0) {
-    *rank = state->gram_scale == 0 ? 1 : NAN;
+  const double scale = gram.trace();
+  std::vector<double> eigenvalues;
+  if (std::isfinite(scale) && scale > 0) {
+    state->reflections.compute(gram /= scale);
+    if (saved != nullptr) state->rotations.reserve(gram.size() * 3 / 2);
+    eigenvalues = Tridiagonal(to_vector(state->reflections.diagonal()),
+                              to_vector(state->reflections.subDiagonal()))
+                      .solve(saved != nullptr ? &state->rotations : nullptr);
+  }
+  if (eigenvalues.empty()) {
+    state->failed = scale != 0;
+    *rank = state->failed ? NAN : 1;
     return;
   }
-  gram /= state->gram_scale;  // Eigen's test for convergence assumes entries near 1
-  state->gram.compute(gram);
-  *rank = static_cast<float>(Spectrum(*state, Eigen::EigenvaluesOnly).summary.rank());
+
+  VectorXd singular =
+      (VectorXd::Map(eigenvalues.data(), gram.rows()) * scale).cwiseMax(0).cwiseSqrt();
+  const double cutoff = kRankCutoff * singular.maxCoeff();
+  for (double& value : singular) value = value > cutoff ? value : 0;
+  SpectralEntropy<double> summary{singular.sum(), 0};
+  for (const double value : singular) summary.entropy += summary.term(value, summary.total);
+  *rank = static_cast<float>(summary.rank());
+  state->weights = singular.unaryExpr([&](double value) { return summary.weight(value); });
 }
 
-void ErankBackward::run(Cpu& /*cpu*/) const {
+// V diag(weights) V^T times the centred matrix, each thread making some rows of it.
+void ErankBackward::run(Cpu& cpu) const {
   const Saved& state = *static_cast<const Saved*>(saved);
   auto gradient = RowMajorFloats::Map(dz, rows, columns);
-  if (!std::isfinite(state.gram_scale)) return gradient.fill(NAN);
-  if (*drank == 0 || state.gram_scale == 0) return gradient.fill(0);
+  if (state.failed) return gradient.fill(NAN);
+  if (*drank == 0 || state.weights.size() == 0) return gradient.fill(0);
 
-  const Spectrum spectrum(state, Eigen::ComputeEigenvectors);
-  const VectorXd weights = spectrum.singular.unaryExpr(
-      [&](double singular) { return *drank * spectrum.summary.weight(singular); });
-  const MatrixXd vectors = state.gram.matrixQ() * spectrum.solver.eigenvectors();
-  const MatrixXd mixing = vectors * weights.asDiagonal() * vectors.transpose();
-  const MatrixXd product = mixing * state.centred;
-  if (rows < columns) {
-    gradient = product.cast<float>();
-  } else {
-    gradient = product.transpose().cast<float>();
-  }
+  const MatrixXd vectors = eigenvectors(cpu, state);
+  const VectorXd weights = *drank * state.weights;
+  const Index size = vectors.rows();
+  constexpr Index kBand = 64;
+  const Index band = std::min(kBand, ceil_div(size, 2));
+  cpu.parallel_for(ceil_div(size, band), 1, [&](Share share) {
+    for (Index first = share.begin * band; first < share.end * band; first += band) {
+      const Index count = std::min(band, size - first);
+      const MatrixXd weighted = vectors.middleRows(first, count) * weights.asDiagonal();
+      const MatrixXd mixing = weighted * vectors.transpose();
+      const MatrixXd product = mixing * state.centred;
+      if (rows < columns) {
+        gradient.middleRows(first, count) = product.cast<float>();
+      } else {
+        gradient.middleCols(first, count) = product.transpose().cast<float>();
+      }
+    }
+  });
 }
 
 }  // namespace slender::kernels

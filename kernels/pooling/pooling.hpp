@@ -95,7 +95,7 @@ SLENDER_HOST_DEVICE float window_share(const PoolShape& shape, int y, int x) {
 struct Pooling {
   // The first of equal values wins, and a NaN beats all.
   SLENDER_HOST_DEVICE static bool beats(float value, float best) {
-    return value > best || value != value;
+    return value > best || value != value;  // NOLINT(misc-redundant-expression)
   }
   int pixels() const { return shape.batch * shape.down.windows * shape.across.windows; }
 

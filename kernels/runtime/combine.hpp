@@ -16,7 +16,7 @@ struct Plus {
 struct Larger {
   template <class T>
   SLENDER_HOST_DEVICE T operator()(T a, T b) const {
-    return a > b || a != a ? a : b;
+    return a > b || a != a ? a : b;  // NOLINT(misc-redundant-expression): the test for NaN
   }
 };
 

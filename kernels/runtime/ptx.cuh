@@ -35,9 +35,11 @@ __device__ __forceinline__ std::uint32_t shared_address(const void* pointer) {
 
 // Starts a copy of 16 bytes from global to shared memory, or writes zeros if `inside` is false.
 __device__ __forceinline__ void copy_async(void* shared, const void* global, bool inside) {
-  SLENDER_SM80_PTX("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(shared)),
-                   "l"(global), "r"(inside ? 16 : 0)
-                   : "memory");
+  SLENDER_SM80_PTX(
+      "{ .reg .pred outside; setp.eq.u32 outside, %2, 0;"
+      "  cp.async.cg.shared.global [%0], [%1], 16, outside; }" ::"r"(shared_address(shared)),
+      "l"(global), "r"(inside ? 1 : 0)
+      : "memory");
 }
 
 // Closes the group of copies that this thread has started since the last call.

@@ -9,6 +9,7 @@ namespace slender {
 void train_command(const CommonOptions& options, const std::string& dataset,
                    const TrainConfig& config);
 
+void fetch_command(const CommonOptions& options, const std::string& dataset);
 void demo_command(const CommonOptions& options);
 
 void doctor_command(const CommonOptions& options);

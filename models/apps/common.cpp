@@ -1,6 +1,9 @@
 #include "models/apps/common.hpp"
 
 #include <charconv>
+#include <utility>
+
+#include "models/apps/progress.hpp"
 
 namespace slender {
 namespace {
@@ -45,6 +48,18 @@ std::pair<Device, std::string> choose(const CommonOptions& options) {
 }
 
 }  // namespace
+
+DataSources CommonOptions::data_sources() const {
+  DataSources shown = data;
+  shown.observer = [quiet = quiet, progress = std::shared_ptr<Progress>(), last = std::string(),
+                    tenths = 0](const std::string& file, double share) mutable {
+    const auto done = static_cast<int>(10 * share);
+    if (std::exchange(last, file) != file)
+      progress = std::make_shared<Progress>("Downloading, tenths", 10, quiet);
+    if (std::exchange(tenths, done) != done && done > 0) progress->update(done, file);
+  };
+  return shown;
+}
 
 Device open_device(const CommonOptions& options) {
   const auto [device, reason] = choose(options);

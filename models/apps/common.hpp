@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/error.hpp"
+#include "data/catalog.hpp"
 #include "kernels/runtime/device.hpp"
 
 namespace slender {
@@ -17,10 +17,13 @@ struct CommonOptions {
     if (!quiet) fmt::print(stderr, "{}\n", fmt::format(message, std::forward<Args>(args)...));
   }
 
+  // `data`, with downloads shown on stderr.
+  DataSources data_sources() const;
+
   std::string device = "auto";
   int threads = 0;
   std::optional<Precision> precision;
-  std::filesystem::path data_dir;
+  DataSources data{.download = true};
   bool json = false;
   bool quiet = false;
 };

@@ -9,7 +9,7 @@ std::pair<std::string, Dataset> best_data_at_hand(const CommonOptions& options) 
   std::string complaint;
   for (const char* name : {"fashion-mnist", "mnist"}) {
     try {
-      return {name, load_dataset(name, options.data_dir, 0)};
+      return {name, load_dataset({name}, options.data_sources())};
     } catch (const MissingDataset& missing) {
       if (complaint.empty()) complaint = missing.what();
     }
@@ -17,7 +17,7 @@ std::pair<std::string, Dataset> best_data_at_hand(const CommonOptions& options) 
   // Even with --quiet: nobody should take these numbers for Fashion-MNIST's.
   fmt::print(stderr, "{}\nNo real data is at hand, so the demo runs on the synthetic set.\n",
              complaint);
-  return {"synthetic", load_dataset("synthetic", {}, 0)};
+  return {"synthetic", load_dataset({"synthetic"}, {})};
 }
 
 }  // namespace

@@ -39,6 +39,7 @@ constexpr float kMaxRank = 100'000;
 
 void add_method_flags(CLI::App& app, Method& method) {
   std::vector<std::string> names;
+  names.reserve(kMethods.size());
   for (const Method& known : kMethods) names.emplace_back(known.name);
   // CLI11 runs these in the order of their definition, so --lambda finds the method in place.
   app.add_option_function<std::string>(
@@ -101,10 +102,16 @@ void add_common_flags(CLI::App& app, CommonOptions& options) {
          "fp32, tf32 or bf16 for a GPU's products (default: tf32 in convolutions, else fp32)")
       ->type_name("NAME");
   app.add_option_function<std::string>(
-         "--data-dir", [&options](const std::string& folder) { options.data_dir = folder; },
+         "--data-dir", [&options](const std::string& folder) { options.data.folder = folder; },
          "Where named data sets are looked for first")
       ->envname("SLENDER_DATA")
       ->type_name("DIR");
+  app.add_option("--mirror", options.data.mirror, "Download named data sets only from URL/<name>/")
+      ->envname("SLENDER_MIRROR")
+      ->type_name("URL");
+  app.add_flag_callback(
+      "--no-download", [&options] { options.data.download = false; },
+      "Never download a missing data set");
   app.add_flag("--json", options.json, "Print the result as JSON");
   app.add_flag("--quiet", options.quiet, "Print no progress");
 }

@@ -20,9 +20,16 @@ int main(int argc, char** argv) {
       add_command("train", "Train one network", [&] { train_command(options, dataset, config); });
   train
       ->add_option("--dataset", dataset,
-                   "synthetic, mnist, fashion-mnist (default), or a folder of IDX files")
+                   "synthetic, mnist, fashion-mnist (default), cifar10, or a path")
       ->type_name("NAME|DIR");
   add_training_flags(*train, config);
+
+  CLI::App* data = app.add_subcommand("data", "Manage the named data sets")->require_subcommand(1);
+  CLI::App* fetch = data->add_subcommand("fetch", "Download one")->callback([&] {
+    fetch_command(options, dataset);
+  });
+  fetch->add_option("name", dataset, "mnist, fashion-mnist or cifar10")->required();
+  add_common_flags(*fetch, options);
 
   add_command("demo", "Compare Dropout with IDRR+Dropout on Fashion-MNIST",
               [&] { demo_command(options); });

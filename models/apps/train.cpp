@@ -1,13 +1,14 @@
-#include "data/catalog.hpp"
 #include "models/apps/commands.hpp"
 #include "models/apps/training_run.hpp"
+#include "models/nets/catalog.hpp"
 
 namespace slender {
 
 void train_command(const CommonOptions& options, const std::string& dataset,
                    const TrainConfig& config) {
   const Device device = open_device(options);
-  const Dataset data = load_dataset(dataset, options.data_dir, config.seed);
+  const Dataset data =
+      load_dataset({dataset, config.seed, takes_images(config.model)}, options.data_sources());
   options.note("Data: {}; {} training and {} test samples in {} classes", data.origin,
                data.train.count(), data.test.count(), data.classes);
 

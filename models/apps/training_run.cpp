@@ -1,6 +1,7 @@
 #include "models/apps/training_run.hpp"
 
 #include "models/apps/progress.hpp"
+#include "models/nets/catalog.hpp"
 
 namespace slender {
 
@@ -9,7 +10,8 @@ TrainingRun::TrainingRun(const CommonOptions& options, std::string name, const D
     : dataset(std::move(name)),
       config(std::move(settings)),
       device(std::move(opened)),
-      precision(device.backend().precisions.dense) {
+      precision(takes_images(config.model) ? device.backend().precisions.conv
+                                           : device.backend().precisions.dense) {
   Progress progress(fmt::format("{}, epoch", config.method.title), config.epochs, options.quiet);
   result = train(config, data, device, [&](const EpochRecord& epoch) {
     progress.update(

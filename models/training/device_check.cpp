@@ -1,5 +1,6 @@
 #include "models/training/device_check.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "data/synthetic.hpp"
@@ -29,6 +30,18 @@ Values rank_gradient(const Device& device, const Shape& shape) {
   return z.grad().download();
 }
 
+Values convolution_passes(const Device& device, int channels) {
+  const DeviceRandom random(device, 0);
+  const Tensor x = random_normal({4, 12, 12, channels}, random).require_grad();
+  const Tensor weight = random_normal({64, 3, 3, channels}, random).require_grad();
+  const Tensor y = conv2d(x, weight, {}, {.padding = 1});
+  sum(y * random_normal(y.shape(), random)).backward();
+  Values all;
+  for (const Tensor& result : {y, x.grad(), weight.grad()})
+    std::ranges::copy(result.download(), std::back_inserter(all));
+  return all;
+}
+
 Values five_losses(const Device& device, const Dataset& data, const TrainConfig& config) {
   constexpr int kSteps = 5;
   const Parts parts(data, make_split(data, {.train = kSteps * config.batch_size}, 0), device);
@@ -50,6 +63,12 @@ std::vector<DeviceCheck> check_device(const Device& device) {
   for (const Shape& shape : {Shape{128, 64}, Shape{128, 128}, Shape{300, 40}}) {
     compare(fmt::format("effective rank's gradient, {}", shape), 1e-3,
             [&](const Device& on) { return rank_gradient(on, shape); });
+  }
+  constexpr double kConvTolerances[] = {1e-4, 3e-3, 2e-2};
+  for (const int channels : {3, 32}) {
+    compare(fmt::format("convolution of {} channels, 3 passes", channels),
+            kConvTolerances[static_cast<int>(device.backend().precisions.conv)],
+            [&](const Device& on) { return convolution_passes(on, channels); });
   }
   const Dataset data = make_synthetic(0);
   const bool exact = device.backend().precisions.dense == Precision::fp32;

@@ -45,6 +45,16 @@ TEST_CASE("the synthetic set has five equal classes in each part") {
   }
 }
 
+TEST_CASE("the synthetic images are bilinear, with pixel centres aligned") {
+  const Dataset table = make_synthetic(0);
+  const Array row = Array::of(table.test.features);
+  const Array image = Array::of(synthetic_as_images(table).test.features);
+  CHECK(image.shape == Shape{2'000, 28, 28, 1});
+  CHECK(image[783] == row[99]);
+  const double across = 2.5 * 10 / 28 - 0.5;
+  CHECK(std::abs(image[2] - ((1 - across) * row[0] + across * row[1])) < 1e-6);
+}
+
 TEST_CASE("an epoch serves each sample once, in an order of its own") {
   const Dataset data = noise_images(11, 1, 1);
   const ShuffledBatches batches(Parts(data, make_split(data, {}, 0), Device::cpu(1)).train, 10, 0);

@@ -17,6 +17,9 @@ class ProgramTest(unittest.TestCase):
         self.folder = self.enter(tempfile.TemporaryDirectory(prefix="slender tést "))
         self.environment = os.environ | {"XDG_CACHE_HOME": str(self.folder / "cache")}
         self.environment.pop("SLENDER_DATA", None)
+        # No test may reach the network.
+        self.environment["SLENDER_MIRROR"] = (self.folder / "no-mirror").as_uri()
+        self.environment["no_proxy"] = "127.0.0.1"
 
     def enter(self, directory):
         self.addCleanup(directory.cleanup)

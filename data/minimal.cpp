@@ -1,0 +1,17 @@
+// Stands in for the files whose libraries a SLENDER_MINIMAL build leaves out.
+#include "data/bytes.hpp"
+#include "data/download.hpp"
+
+namespace slender {
+
+void for_each_entry(const std::filesystem::path& archive,
+                    const std::function<void(const std::string&, const ByteSource&)>& /*visit*/) {
+  throw InputError("{}: this minimal build reads no archives; unpack it", archive.string());
+}
+
+void download(const std::vector<std::string>& /*addresses*/, std::string_view /*sha256*/,
+              const std::filesystem::path& /*target*/, const DownloadObserver& /*observer*/) {
+  throw std::runtime_error("this minimal build cannot download");
+}
+
+}  // namespace slender
