@@ -2,9 +2,10 @@ find_package(benchmark REQUIRED)
 
 # The float64 references that verify each kernel are the tests'.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(slender-bench ${sources} ../tests/support/array.cpp ../tests/support/float64_rank.cpp)
-target_link_libraries(slender-bench PRIVATE slender_cli slender_models slender_data slender_engine
-                                            benchmark::benchmark)
+add_program(slender-bench slender_engine ${sources} ../tests/support/array.cpp
+            ../tests/support/float64_rank.cpp)
+target_link_libraries(slender-bench PRIVATE benchmark::benchmark)
+set_target_properties(slender-bench PROPERTIES UNITY_BUILD ON)
 
 if(SLENDER_CUDA)
   target_sources(slender-bench PRIVATE peers/cusolver.cpp)

@@ -14,14 +14,16 @@ void for_each_entry(const std::filesystem::path& file,
   archive_read_support_filter_gzip(reader.get());
   archive_read_support_format_tar(reader.get());
   archive_read_support_format_zip(reader.get());
-  if (archive_read_open_filename(reader.get(), file.c_str(), 1 << 16) != ARCHIVE_OK) {
-    refuse_format(whole.name, whole.read_text(64), "a whole .tar.gz, .tar or .zip archive");
-  }
   const auto damaged = [&] {
     const char* cause = archive_error_string(reader.get());
     return InputError("{} is truncated or damaged ({}); download or save it again", whole.name,
                       cause != nullptr ? cause : "no reason given");
   };
+  if (archive_read_open_filename(reader.get(), file.c_str(), 1 << 16) != ARCHIVE_OK) {
+    const std::string start = whole.read_text(512);
+    if (start.find("ustar") != std::string::npos || start.starts_with("PK")) throw damaged();
+    refuse_format(whole.name, start, "a .tar.gz, .tar or .zip archive");
+  }
   const auto read = [&](void* target, Index count) {
     Index done = 0;
     while (done < count) {

@@ -1,15 +1,29 @@
 #include "data/dataset.hpp"
 
+#include "data/sha256.hpp"
+
 namespace slender {
 
-Dataset Dataset::on(const Device& device) const {
-  if (train.features.device().name() == device.name()) return *this;
-  Dataset moved = *this;
-  for (Samples* part : {&moved.train, &moved.test}) {
-    *part = {part->features.to(device), part->labels.to(device)};
+Dataset::Resident Dataset::on(const Device& device) const {
+  if (!device.is_cuda()) return {train, test};
+  const std::scoped_lock lock(copies->mutex);
+  if (!copies->by_device.contains(device.name())) {
+    const auto moved = [&](const Samples& part) {
+      return Samples{part.features.to(device), part.labels.to(device)};
+    };
+    copies->by_device[device.name()] = {moved(train), moved(test)};
+    device.backend().synchronize();  // other streams read it next
   }
-  device.backend().synchronize();  // other streams may read it next
-  return moved;
+  return copies->by_device[device.name()];
+}
+
+std::string Dataset::sha256() const {
+  std::string digests;
+  for (const Tensor& part : {train.features, train.labels, test.features, test.labels}) {
+    digests += fmt::format("{} {}\n", part.shape(),
+                           sha256_of({static_cast<const char*>(part.address()), part.bytes()}));
+  }
+  return sha256_of(digests);
 }
 
 }  // namespace slender

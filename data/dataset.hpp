@@ -1,6 +1,8 @@
 // A labelled data set as it was read: unscaled, with its official training and test parts.
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "engine/tensor.hpp"
@@ -26,8 +28,14 @@ struct SplitSizes {
 constexpr SplitSizes kProtocolSizes{10'000, 2'000, 2'000};
 
 struct Dataset {
-  // Shares the memory if it is on that card, or the CPU, already.
-  Dataset on(const Device& device) const;
+  struct Resident {
+    Samples train;
+    Samples test;
+  };
+  // Each card gets one copy, which all the runs on it share. Safe to call from several threads.
+  Resident on(const Device& device) const;
+  // Of its shapes, values and labels.
+  std::string sha256() const;
 
   std::string origin;  // where it came from, for messages
   Samples train;
@@ -35,6 +43,12 @@ struct Dataset {
   int classes;
   SplitSizes default_sizes;
   bool stratified = false;  // whether every part of a split keeps the classes' shares
+
+  struct Copies {
+    std::mutex mutex;
+    std::map<std::string, Resident> by_device;
+  };
+  std::shared_ptr<Copies> copies = std::make_shared<Copies>();
 };
 
 }  // namespace slender

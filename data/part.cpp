@@ -14,7 +14,7 @@ Batch Part::slice(int first, int size) const {
 
 Parts::Parts(const Dataset& dataset, const Split& split, const Device& device)
     : sample_shape(dataset.train.sample_shape()), classes(dataset.classes) {
-  const Dataset resident = dataset.on(device);
+  const Dataset::Resident resident = dataset.on(device);
   const Tensor means = Tensor::from(device, sample_shape, split.means);
   const Tensor scales = Tensor::from(device, sample_shape, split.scales);
   const auto source = [&](const Samples& samples) {

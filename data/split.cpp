@@ -12,7 +12,9 @@ using Rows = std::vector<std::int32_t>;
 
 SplitSizes resolve(const Dataset& dataset, const SplitRequest& request) {
   const int pool = dataset.train.count();
-  const SplitSizes& usual = dataset.default_sizes;
+  SplitSizes usual = dataset.default_sizes;
+  for (int* size : {&usual.train, &usual.validation, &usual.test})
+    *size = std::min(*size, request.at_most.value_or(*size));
   const auto fair_share =
       static_cast<int>(Index{pool} * usual.validation / (usual.train + usual.validation));
   const int validation = request.validation.value_or(std::clamp(fair_share, 1, usual.validation));

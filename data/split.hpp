@@ -13,6 +13,7 @@ struct SplitRequest {
   std::optional<int> train{};
   std::optional<int> validation{};
   std::optional<int> test{};
+  std::optional<int> at_most{};  // lowers the defaults
 };
 
 struct Split {

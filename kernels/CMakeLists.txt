@@ -1,8 +1,9 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
-set(ops adamw batchnorm conv cross_entropy dropout elementwise erank gather matmul one_hot pooling
+set(ops adamw batchnorm conv cross_entropy dropout elementwise erank gather gram matmul one_hot pooling
         random reduce sgd tally)
 
 # In an op's folder, .cpp files are the CPU's and .cu files are CUDA's.
@@ -18,7 +19,7 @@ endforeach()
 add_library(slender_headers INTERFACE)
 target_include_directories(slender_headers INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_features(slender_headers INTERFACE cxx_std_20)
-target_link_libraries(slender_headers INTERFACE fmt::fmt)
+target_link_libraries(slender_headers INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
 
 # Threads are ours to hand out. GCC sees uninitialised values in Eigen's AVX-512 code where the
 # intrinsics mean "any".

@@ -1,24 +1,45 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(Boost REQUIRED CONFIG)
+find_package(Threads REQUIRED)
+
+# Nothing here is hot, and -O3 would double the time to build it. Joining files halves it again,
+# since most of it goes to the same few headers.
+function(add_models_library name)
+  add_library(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE -O1)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS nets/*.cpp training/*.cpp)
-add_library(slender_models STATIC ${sources})
+add_models_library(slender_models STATIC ${sources})
 target_link_libraries(slender_models PUBLIC slender_data)
 
-# What all the binaries share. Nothing here is hot, and -O3 would double the time to build it.
-add_library(slender_cli STATIC apps/common.cpp apps/flags.cpp apps/progress.cpp)
-target_link_libraries(slender_cli PUBLIC slender_models CLI11::CLI11 nlohmann_json::nlohmann_json)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS experiments/*.cpp)
+add_models_library(slender_experiments STATIC ${sources})
+target_link_libraries(slender_experiments PUBLIC slender_models PRIVATE Boost::headers Threads::Threads)
+
+# What all the binaries share.
+add_models_library(slender_cli STATIC apps/common.cpp apps/experiment_app.cpp apps/flags.cpp
+                   apps/progress.cpp)
+target_link_libraries(slender_cli PUBLIC slender_experiments CLI11::CLI11)
 target_compile_definitions(slender_cli PUBLIC SLENDER_VERSION="${PROJECT_VERSION}")
-target_compile_options(slender_cli PUBLIC -O1)
 
-add_library(slender_apps OBJECT apps/demo.cpp apps/doctor.cpp apps/fetch.cpp apps/slender.cpp apps/train.cpp
-            apps/training_run.cpp)
-target_link_libraries(slender_apps PUBLIC slender_cli)
+add_models_library(slender_commands OBJECT apps/demo.cpp apps/doctor.cpp apps/fetch.cpp
+                   apps/report.cpp apps/slender.cpp apps/train.cpp apps/training_run.cpp)
+target_link_libraries(slender_commands PUBLIC slender_cli)
 
-add_executable(slender)
-target_link_libraries(slender PRIVATE slender_apps slender_cli slender_models slender_data slender_engine)
+# The engine must come last: the libraries above leave it to each binary to choose one.
+function(add_program name engine)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE slender_cli slender_experiments slender_models slender_data
+                                        ${engine})
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+endfunction()
 
+add_program(slender slender_engine $<TARGET_OBJECTS:slender_commands>)
+foreach(name mlp cnn ablation bottleneck)
+  add_program(exp-${name} slender_engine apps/exp_${name}.cpp)
+endforeach()
 if(SLENDER_EMULATOR)
-  add_executable(slender-emulated)
-  target_link_libraries(slender-emulated PRIVATE slender_apps slender_cli slender_models slender_data slender_engine_emulated)
+  add_program(slender-emulated slender_engine_emulated $<TARGET_OBJECTS:slender_commands>)
 endif()

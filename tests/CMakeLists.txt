@@ -1,7 +1,6 @@
 find_package(Catch2 REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED) # Debian ships no CMake package for it
 find_path(RAPIDCHECK_INCLUDE_DIR rapidcheck.h REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # One CTest test per file and device. The files are compiled once and linked to both engines.
@@ -19,7 +18,7 @@ endif()
 
 add_library(slender_test_settings INTERFACE)
 target_link_libraries(slender_test_settings INTERFACE slender_headers Catch2::Catch2
-                      ${RAPIDCHECK_LIBRARY} nlohmann_json::nlohmann_json)
+                      ${RAPIDCHECK_LIBRARY})
 target_include_directories(slender_test_settings SYSTEM INTERFACE ${RAPIDCHECK_INCLUDE_DIR})
 target_compile_options(slender_test_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
@@ -35,8 +34,8 @@ set_target_properties(slender_test_cases PROPERTIES UNITY_BUILD ON UNITY_BUILD_B
 
 function(add_test_program name engine)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE slender_test_support slender_test_cases slender_models
-                                        slender_data ${engine} slender_test_settings)
+  target_link_libraries(${name} PRIVATE slender_test_support slender_test_cases slender_experiments
+                                        slender_models slender_data ${engine} slender_test_settings)
 endfunction()
 
 function(add_file_tests program label device)

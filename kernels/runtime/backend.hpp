@@ -43,6 +43,8 @@ class Backend {
 
   virtual std::string name() const = 0;
   virtual std::string description() const = 0;
+  // How many of the host's threads its work may use.
+  virtual int threads() const = 0;
 
   // Ordered with the kernels. Only a copy to the host waits for them.
   virtual void copy(void* target, const void* source, std::size_t bytes, Copy direction) = 0;

@@ -28,7 +28,7 @@ class Cpu final : public Backend {
   // Zero threads means one per core.
   explicit Cpu(int threads);
 
-  int threads() const { return static_cast<int>(scratch_.size()); }
+  int threads() const override { return static_cast<int>(scratch_.size()); }
 
   // Splits [0, count) evenly among the threads, giving none fewer than `grain` items, and calls
   // body(Share) on each. Denormals count as zero meanwhile, since they can cost 100 cycles each.

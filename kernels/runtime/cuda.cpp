@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <stdexcept>
 #include <string_view>
+#include <thread>
 
 #include "kernels/runtime/device.hpp"
 
@@ -163,6 +164,8 @@ cusolverDnContext* Cuda::solver() {
   }
   return solver_.get();
 }
+
+int Cuda::threads() const { return static_cast<int>(std::thread::hardware_concurrency()); }
 
 std::string Cuda::name() const { return fmt::format("cuda:{}", ordinal_); }
 

@@ -22,12 +22,17 @@ void* Pool::take(std::size_t bytes) {
   }
   ++misses_;
   if (void* block = source_.acquire(bytes)) return block;
-  release_idle_blocks();
+  release_idle_blocks_locked();
   if (void* block = source_.acquire(bytes)) return block;
   throw std::runtime_error(fmt::format("out of memory: could not allocate {} bytes", bytes));
 }
 
 void Pool::release_idle_blocks() {
+  const std::scoped_lock lock(mutex_);
+  release_idle_blocks_locked();
+}
+
+void Pool::release_idle_blocks_locked() {
   for (const auto& [bytes, blocks] : idle_) {
     for (void* block : blocks) source_.release(block);
   }

@@ -26,6 +26,8 @@ class Pool : public std::enable_shared_from_this<Pool> {
   ~Pool() { release_idle_blocks(); }
 
   Memory allocate(std::size_t bytes);
+  // For when the shapes are about to change.
+  void release_idle_blocks();
 
   const Source& source() const { return source_; }
 
@@ -34,7 +36,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
  private:
   void* take(std::size_t bytes);
-  void release_idle_blocks();
+  void release_idle_blocks_locked();
 
   Source source_;
   std::mutex mutex_;  // a shared data set may be dropped last by any run's thread

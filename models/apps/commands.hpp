@@ -10,6 +10,7 @@ void train_command(const CommonOptions& options, const std::string& dataset,
                    const TrainConfig& config);
 
 void fetch_command(const CommonOptions& options, const std::string& dataset);
+void report_command(const CommonOptions& options, const std::filesystem::path& path);
 void demo_command(const CommonOptions& options);
 
 void doctor_command(const CommonOptions& options);

@@ -25,27 +25,27 @@ std::pair<std::string, Dataset> best_data_at_hand(const CommonOptions& options) 
 void demo_command(const CommonOptions& options) {
   const Device device = open_device(options);
   const auto [name, data] = best_data_at_hand(options);
-  const TrainingRun plain(options, name, data, {.method = method_named("dropout")}, device);
-  const TrainingRun slim(options, name, data, {.method = method_named("idrr+dropout")}, device);
-  if (options.json) return print_json({{"runs", {plain.json(), slim.json()}}});
+  const Json plain =
+      train_with_progress(options, name, data, {.method = method_named("dropout")}, device);
+  const Json slim =
+      train_with_progress(options, name, data, {.method = method_named("idrr+dropout")}, device);
+  if (options.json) return print_json({{"runs", {plain, slim}}});
 
   fmt::print("\nThe IDRR paper's MLP on {}, seed 0, in {} on {} ({})\n\n", name,
-             name_of(slim.precision), device.name(), device.backend().description());
-  fmt::print("{:<16}{:>10}{:>14}\n", "", plain.config.method.title, slim.config.method.title);
-  const auto row = [&](const char* title, int decimals, double (*value)(const TrainResult&)) {
-    fmt::print("{:<16}{:>10.{}f}{:>14.{}f}\n", title, value(plain.result), decimals,
-               value(slim.result), decimals);
+             slim["precision"].get<std::string>(), device.name(), device.backend().description());
+  fmt::print("{:<16}{:>10}{:>14}\n", "", "Dropout", "IDRR+Dropout");
+  const auto row = [&](const char* title, const char* key, int decimals) {
+    fmt::print("{:<16}{:>10.{}f}{:>14.{}f}\n", title, plain[key].get<double>(), decimals,
+               slim[key].get<double>(), decimals);
   };
-  row("test accuracy, %", 2, [](const TrainResult& run) { return run.test.accuracy; });
-  row("effective rank", 1, [](const TrainResult& run) -> double { return run.test.rank; });
-  row("epochs", 0, [](const TrainResult& run) { return static_cast<double>(run.history.size()); });
-  row("step, ms", 3, [](const TrainResult& run) { return run.step_ms; });
-  row("time, s", 1, [](const TrainResult& run) { return run.seconds; });
-
-  const RankBand& band = slim.result.rank.band;
+  row("test accuracy, %", "test_accuracy", 2);
+  row("effective rank", "erank", 1);
+  row("epochs", "epochs", 0);
+  row("step, ms", "step_ms", 3);
+  row("time, s", "seconds", 1);
   fmt::print(
       "\nIDRR's band was {:.1f} to {:.1f}. Accuracy moves by about a point from seed to seed.\n",
-      band.low, band.high);
+      slim["rank_band"][0].get<double>(), slim["rank_band"][1].get<double>());
 }
 
 }  // namespace slender

@@ -1,5 +1,5 @@
+#include "engine/json.hpp"
 #include "models/apps/commands.hpp"
-#include "models/apps/json.hpp"
 #include "models/training/device_check.hpp"
 
 namespace slender {
@@ -36,7 +36,7 @@ Json examine(CommonOptions options, const std::string& name) {
   return report;
 }
 
-void print_report(const Json& report) {
+void print_checks(const Json& report) {
   const auto text = [](const Json& value) { return value.get<std::string>(); };
   fmt::print("{} ({}), against one CPU thread:\n", text(report["device"]),
              text(report["hardware"]));
@@ -57,7 +57,7 @@ void doctor_command(const CommonOptions& options) {
   for (const std::string& name : devices_to_check(options, gpus)) {
     reports.push_back(examine(options, name));
     healthy = healthy && reports.back()["ok"].get<bool>();
-    if (!options.json) print_report(reports.back());
+    if (!options.json) print_checks(reports.back());
   }
   if (options.json) {
     print_json({{"ok", healthy},

@@ -1,5 +1,5 @@
+#include "engine/json.hpp"
 #include "models/apps/commands.hpp"
-#include "models/apps/json.hpp"
 
 namespace slender {
 

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <charconv>
-#include <cmath>
 #include <csignal>
 
 #include "models/nets/catalog.hpp"
@@ -11,41 +9,15 @@
 namespace slender {
 namespace {
 
-// Stricter than CLI11's own conversion, which reads 010 as 8, -1 as 2^64 - 1, and takes "nan".
-template <class Number>
-Number parse_number(std::string_view flag, std::string_view text, Number least, Number most) {
-  Number value{};
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, value);
-  if (parsed.ec != std::errc{} || parsed.ptr != end || !(value >= least && value <= most)) {
-    throw InputError("{}: '{}' is not a {} from {} to {}", flag, text,
-                     std::is_integral_v<Number> ? "whole number" : "number", least, most);
-  }
-  return value;
-}
-
-template <class Number, class Target>
-CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target, Number least,
-                        Number most, const std::string& help) {
-  const auto store = [=, &target](const std::string& text) {
-    target = parse_number(flag, text, least, most);
-  };
-  return app.add_option_function<std::string>(flag, store, help)
-      ->type_name(std::is_integral_v<Number> ? "N" : "X");
-}
-
 constexpr int kMaxCount = 1'000'000'000;
 constexpr float kMaxRank = 100'000;
 
 void add_method_flags(CLI::App& app, Method& method) {
-  std::vector<std::string> names;
-  names.reserve(kMethods.size());
-  for (const Method& known : kMethods) names.emplace_back(known.name);
   // CLI11 runs these in the order of their definition, so --lambda finds the method in place.
   app.add_option_function<std::string>(
          "--method", [&method](const std::string& name) { method = method_named(name); },
          "The regulariser (default idrr+dropout)")
-      ->check(CLI::IsMember(names))
+      ->check(CLI::IsMember(method_names()))
       ->type_name("NAME");
   const auto set_lambda = [&method](const std::string& text) {
     const float lambda = parse_number("--lambda", text, 0.0F, 1e30F);
@@ -87,6 +59,9 @@ void add_rank_flags(CLI::App& app, RankRequest& rank) {
 }  // namespace
 
 void add_common_flags(CLI::App& app, CommonOptions& options) {
+  // Not by CLI11's envname, with which an unused subcommand would overwrite the used one's flag.
+  if (const char* folder = std::getenv("SLENDER_DATA")) options.data.folder = folder;
+  if (const char* mirror = std::getenv("SLENDER_MIRROR")) options.data.mirror = mirror;
   app.set_version_flag("--version", "slender " SLENDER_VERSION);
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N (default auto)")
       ->type_name("NAME");
@@ -103,11 +78,12 @@ void add_common_flags(CLI::App& app, CommonOptions& options) {
       ->type_name("NAME");
   app.add_option_function<std::string>(
          "--data-dir", [&options](const std::string& folder) { options.data.folder = folder; },
-         "Where named data sets are looked for first")
-      ->envname("SLENDER_DATA")
+         "Where named data sets are looked for first (default $SLENDER_DATA)")
+
       ->type_name("DIR");
-  app.add_option("--mirror", options.data.mirror, "Download named data sets only from URL/<name>/")
-      ->envname("SLENDER_MIRROR")
+  app.add_option("--mirror", options.data.mirror,
+                 "Download named data sets only from URL/<name>/ (default $SLENDER_MIRROR)")
+
       ->type_name("URL");
   app.add_flag_callback(
       "--no-download", [&options] { options.data.download = false; },

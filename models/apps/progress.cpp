@@ -27,16 +27,21 @@ Progress::~Progress() {
   if (terminal_ && !quiet_) std::fputs(kClearLine, stderr);
 }
 
-void Progress::update(int done, std::string_view detail) {
+void Progress::update(int done, std::string_view detail, std::optional<double> seconds_left) {
   if (quiet_) return;
   if (!terminal_) return fmt::print(stderr, "{} {}/{}: {}\n", label_, done, total_, detail);
-
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-  const double share = static_cast<double>(done) / total_;
-  const auto left = static_cast<long>(elapsed.count() * (1 - share) / share);
-  const std::string bar(static_cast<std::size_t>(share * kBarWidth), '#');
-  fmt::print(stderr, "{}{}{} [{:<{}}] {}/{}, {}:{:02} left: {}{}", kClearLine, kWrapOff, label_,
-             bar, kBarWidth, done, total_, left / 60, left % 60, detail, kWrapOn);
+  const std::string left =
+      clock_time(seconds_left.value_or(elapsed.count() / ++updates_ * (total_ - done)));
+  const std::string bar(static_cast<std::size_t>(done) * kBarWidth / total_, '#');
+  fmt::print(stderr, "{}{}{} [{:<{}}] {}/{}, {} left: {}{}", kClearLine, kWrapOff, label_, bar,
+             kBarWidth, done, total_, left, detail, kWrapOn);
+}
+
+std::string clock_time(double seconds) {
+  const auto whole = static_cast<long>(seconds);
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
 }  // namespace slender

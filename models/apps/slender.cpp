@@ -31,6 +31,12 @@ int main(int argc, char** argv) {
   fetch->add_option("name", dataset, "mnist, fashion-mnist or cifar10")->required();
   add_common_flags(*fetch, options);
 
+  std::string folder;
+  add_command("report", "Draw a folder's report again, merging an experiment's runs",
+              [&] { report_command(options, folder); })
+      ->add_option("folder", folder, "A run's, an experiment's or a report's")
+      ->required();
+
   add_command("demo", "Compare Dropout with IDRR+Dropout on Fashion-MNIST",
               [&] { demo_command(options); });
   add_command("doctor", "Check this machine's devices against the CPU",

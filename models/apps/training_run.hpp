@@ -2,22 +2,13 @@
 #pragma once
 
 #include "models/apps/common.hpp"
-#include "models/apps/json.hpp"
-#include "models/training/trainer.hpp"
+#include "models/training/records.hpp"
 
 namespace slender {
 
-struct TrainingRun {
-  TrainingRun(const CommonOptions& options, std::string name, const Dataset& data,
-              TrainConfig settings, Device opened);
+Json train_with_progress(const CommonOptions& options, const std::string& name, const Dataset& data,
+                         const TrainConfig& config, const Device& device);
 
-  Json json() const;
-
-  std::string dataset;
-  TrainConfig config;
-  Device device;
-  Precision precision;  // the lowest that the run used
-  TrainResult result;
-};
+void print_result(const Json& result);
 
 }  // namespace slender

@@ -1,6 +1,5 @@
 #include "models/nets/cnn.hpp"
 
-#include "engine/ops/elementwise.hpp"
 #include "engine/ops/pooling.hpp"
 
 namespace slender {
@@ -14,7 +13,7 @@ Cnn::Cnn(Init& init, const NetSpec& spec) {
   }
   int channels = spec.input[2];
   for (const int outputs :
-       spec.large() ? std::vector{64, 128, 256, 256} : std::vector{32, 64, 128}) {
+       spec.hidden_or(spec.large() ? std::vector{64, 128, 256, 256} : std::vector{32, 64, 128})) {
     const std::size_t number = blocks_.size() + 1;
     const Activation then{.relu = true, .pool = number == 2 || number == 3};
     blocks_.push_back({add_module<Conv2d>(fmt::format("conv{}", number), init, channels, outputs, 3,
@@ -23,14 +22,13 @@ Cnn::Cnn(Init& init, const NetSpec& spec) {
     channels = outputs;
   }
   dropout_ = &add_module<Dropout>("dropout", init, spec.dropout);
-  representation_ = &add_module<Linear>("fc", init, channels, spec.representation_width());
-  head_ = &add_module<Linear>("head", init, spec.representation_width(), spec.classes);
+  add_top(init, spec, channels, Representation::relu, "");
 }
 
-Tensor Cnn::represent(const Tensor& images) const {
+Tensor Cnn::features(const Tensor& images) const {
   Tensor x = images;
   for (const Block& block : blocks_) x = block.norm(block.conv.summarised(x));
-  return relu((*representation_)((*dropout_)(global_average_pool(x))));
+  return (*dropout_)(global_average_pool(x));
 }
 
 }  // namespace slender

@@ -3,10 +3,8 @@
 // give the representation.
 #pragma once
 
-#include "engine/nn/batchnorm.hpp"
 #include "engine/nn/conv.hpp"
 #include "engine/nn/dropout.hpp"
-#include "engine/nn/linear.hpp"
 #include "models/nets/classifier.hpp"
 
 namespace slender {
@@ -15,10 +13,9 @@ class Cnn final : public Classifier {
  public:
   Cnn(Init& init, const NetSpec& spec);
 
-  Tensor represent(const Tensor& images) const override;
-  Tensor classify(const Tensor& z) const override { return (*head_)(z); }
-
  private:
+  Tensor features(const Tensor& images) const override;
+
   struct Block {
     Conv2d& conv;
     BatchNorm& norm;
@@ -26,8 +23,6 @@ class Cnn final : public Classifier {
 
   std::vector<Block> blocks_;
   Dropout* dropout_;
-  Linear* representation_;
-  Linear* head_;
 };
 
 }  // namespace slender

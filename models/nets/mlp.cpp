@@ -6,22 +6,19 @@ namespace slender {
 
 Mlp::Mlp(Init& init, const NetSpec& spec) {
   auto width = static_cast<int>(spec.input.count());
-  const auto add_layer = [&](int outputs, float dropout) {
+  for (const int outputs :
+       spec.hidden_or(spec.large() ? std::vector{512, 256, 128} : std::vector{256, 128})) {
     const std::size_t number = layers_.size() + 1;
     layers_.push_back(
         {add_module<Linear>(fmt::format("fc{}", number), init, width, outputs, Bias::without),
          add_module<BatchNorm>(fmt::format("bn{}", number), init, outputs,
-                               Activation{.relu = true, .dropout = dropout})});
+                               Activation{.relu = true, .dropout = spec.dropout})});
     width = outputs;
-  };
-  if (spec.large()) add_layer(512, spec.dropout);
-  add_layer(256, spec.dropout);
-  add_layer(128, spec.dropout);
-  add_layer(spec.representation_width(), 0);
-  head_ = &add_module<Linear>("head", init, width, spec.classes);
+  }
+  add_top(init, spec, width, Representation::batchnorm_relu, std::to_string(layers_.size() + 1));
 }
 
-Tensor Mlp::represent(const Tensor& images) const {
+Tensor Mlp::features(const Tensor& images) const {
   Tensor x = flatten(images);
   for (const Layer& layer : layers_) x = layer.norm(layer.linear(x));
   return x;

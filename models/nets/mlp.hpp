@@ -2,8 +2,6 @@
 // representation, end in dropout.
 #pragma once
 
-#include "engine/nn/batchnorm.hpp"
-#include "engine/nn/linear.hpp"
 #include "models/nets/classifier.hpp"
 
 namespace slender {
@@ -12,17 +10,15 @@ class Mlp final : public Classifier {
  public:
   Mlp(Init& init, const NetSpec& spec);
 
-  Tensor represent(const Tensor& images) const override;
-  Tensor classify(const Tensor& z) const override { return (*head_)(z); }
-
  private:
+  Tensor features(const Tensor& images) const override;
+
   struct Layer {
     Linear& linear;
     BatchNorm& norm;
   };
 
   std::vector<Layer> layers_;
-  Linear* head_;
 };
 
 }  // namespace slender

@@ -5,14 +5,29 @@
 
 namespace slender {
 
+namespace {
+
+std::unique_ptr<Optimizer> make_optimizer(const TrainConfig& config,
+                                          const std::vector<Tensor>& parameters) {
+  const float decay = config.method.weight_decay;
+  if (config.optimizer == "sgd")
+    return std::make_unique<Sgd>(parameters,
+                                 SgdOptions{config.learning_rate, config.momentum, decay});
+  require(config.optimizer == "adamw", "train: '{}' is not an optimizer", config.optimizer);
+  return std::make_unique<AdamW>(parameters, AdamWOptions{.learning_rate = config.learning_rate,
+                                                          .beta1 = config.momentum,
+                                                          .weight_decay = decay});
+}
+
+}  // namespace
+
 Learner::Learner(const TrainConfig& config, const Parts& parts, const RankBand& band)
     : config_(config),
       band_(band),
       init_(parts.train.device(), config.seed),
-      net_(make_classifier(config.model, init_,
-                           {parts.sample_shape, parts.classes, config.method.dropout})),
-      optimizer_(net_->parameters(), {.learning_rate = config.learning_rate,
-                                      .weight_decay = config.method.weight_decay}),
+      net_(
+          make_classifier(config.model, init_, config.net_spec(parts.sample_shape, parts.classes))),
+      optimizer_(make_optimizer(config, net_->parameters())),
       batches_(parts.train, config.batch_size, config.seed),
       tally_(init_.device, batches_.per_epoch()),
       lambda_(Tensor::full(init_.device, {}, config.method.lambda)),
@@ -21,7 +36,7 @@ Learner::Learner(const TrainConfig& config, const Parts& parts, const RankBand& 
 void Learner::begin_epoch(int epoch) {
   const Method& method = config_.method;
   batches_.shuffle(epoch);
-  optimizer_.set_learning_rate(cosine_schedule(config_.learning_rate, 0, epoch, config_.epochs));
+  optimizer_->set_learning_rate(cosine_schedule(config_.learning_rate, 0, epoch, config_.epochs));
   lambda_.fill(
       cosine_schedule(method.lambda, method.lambda * method.lambda_decay, epoch, config_.epochs));
 }
@@ -39,7 +54,7 @@ void Learner::run_step() {
 
   tally_.add(loss, logits, batch.labels);
   loss.backward();
-  optimizer_.step();
+  optimizer_->step();
 }
 
 // The squared Frobenius norm of the encoder's Jacobian, estimated by a finite difference along one

@@ -3,7 +3,7 @@
 
 #include "data/part.hpp"
 #include "engine/ops/tally.hpp"
-#include "engine/optim/adamw.hpp"
+#include "engine/optim/optimizer.hpp"
 #include "kernels/runtime/graph.hpp"
 #include "models/nets/classifier.hpp"
 #include "models/training/config.hpp"
@@ -37,7 +37,7 @@ class Learner {
   RankBand band_;
   Init init_;
   std::unique_ptr<Classifier> net_;
-  AdamW optimizer_;
+  std::unique_ptr<Optimizer> optimizer_;
   ShuffledBatches batches_;
   Tally tally_;
   Tensor lambda_;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <array>
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "engine/error.hpp"
 
@@ -29,6 +30,13 @@ constexpr std::array<Method, 7> kMethods{{
     {.name = "idrr-adaptive", .title = "IDRR-Adaptive", .lambda = 0.2F, .lambda_decay = 0.1F},
     {.name = "idrr+dropout", .title = "IDRR+Dropout", .dropout = 0.3F, .lambda = 0.05F},
 }};
+
+inline std::vector<std::string> method_names() {
+  std::vector<std::string> names;
+  names.reserve(kMethods.size());
+  for (const Method& method : kMethods) names.emplace_back(method.name);
+  return names;
+}
 
 inline const Method& method_named(std::string_view name) {
   for (const Method& method : kMethods) {

@@ -1,12 +1,8 @@
 #include "models/training/trainer.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
-#include <limits>
-
-#include "models/training/early_stopping.hpp"
-#include "models/training/learner.hpp"
+#include <utility>
 
 namespace slender {
 namespace {
@@ -30,67 +26,85 @@ Evaluation evaluate_or_stop(Classifier& net, const Part& part, Index steps_done)
   return result;
 }
 
-EpochRecord summarise(const Learner& learner, int epoch, Index steps_before, int steps) {
-  const std::vector<Tally::Entry> tally = learner.epoch_tally();
-  double loss = 0;
-  double right = 0;
-  for (int i = 0; i < steps; ++i) {
-    if (!std::isfinite(tally[i].loss)) diverged(steps_before + i + 1, "the loss is not finite");
-    loss += tally[i].loss;
-    right += tally[i].right_answers;
-  }
-  return {epoch, loss / steps, 100 * right / steps / learner.batches().batch_size(), {}};
+const TrainConfig& checked(const TrainConfig& config) {
+  require(config.batch_size > 1 && config.epochs > 0 && config.max_steps.value_or(1) > 0,
+          "train: it takes batches of at least 2, and at least one epoch and step");
+  return config;
 }
 
 }  // namespace
 
-TrainResult train(const TrainConfig& config, const Dataset& dataset, const Device& device,
-                  const EpochObserver& observer) {
-  const auto start = std::chrono::steady_clock::now();
-  require(config.batch_size > 1 && config.epochs > 0 && config.max_steps.value_or(1) > 0,
-          "train: it takes batches of at least 2, and at least one epoch and step");
-  const Parts parts(dataset, make_split(dataset, config.sizes, config.seed), device);
-
-  TrainResult result{};
-  result.sizes = {parts.train.count(), parts.validation.count(), parts.test.count()};
-  result.rank = choose_rank_target(config.rank, eq3_rank(parts), parts.classes);
-  Learner learner(config, parts, result.rank.band);
+Trainer::Trainer(const TrainConfig& config, const Dataset& dataset, const Device& device)
+    : config_(checked(config)),
+      parts_(dataset, make_split(dataset, config.sizes, config.seed), device),
+      rank_(choose_rank_target(config.rank, eq3_rank(parts_), parts_.classes)),
+      learner_(config, parts_, rank_.band),
+      stopping_(net(), config.patience),
+      stopwatch_(device.backend().stopwatch()) {
   if (config.method.penalises_rank()) {
-    check_reachable(result.rank.band, learner.batches().batch_size(),
-                    NetSpec{parts.sample_shape, parts.classes}.representation_width());
+    check_reachable(rank_.band, learner_.batches().batch_size(),
+                    config.net_spec(parts_.sample_shape, parts_.classes).representation_width());
   }
+}
 
-  EarlyStopping stopping(learner.net(), config.patience);
-  const auto stopwatch = device.backend().stopwatch();
+bool Trainer::finished() const {
+  return std::ssize(history_) >= config_.epochs || stopping_.out_of_patience() ||
+         steps_ == config_.max_steps;
+}
+
+const EpochRecord& Trainer::run_epoch() {
+  const auto epoch = static_cast<int>(history_.size()) + 1;
+  Index steps = learner_.batches().per_epoch();
+  if (config_.max_steps) steps = std::min(steps, *config_.max_steps - steps_);
+  learner_.begin_epoch(epoch - 1);
+  stopwatch_->mark();
+  for (Index step = 0; step < steps; ++step) {
+    learner_.step();
+    stopwatch_->mark();
+  }
+  const double step_ms = median(stopwatch_->take_laps());
+
+  const std::vector<Tally::Entry> tally = learner_.epoch_tally();
+  double loss = 0;
+  double right = 0;
+  for (Index step = 0; step < steps; ++step) {
+    if (!std::isfinite(tally[step].loss)) diverged(steps_ + step + 1, "the loss is not finite");
+    loss += tally[step].loss;
+    right += tally[step].right_answers;
+  }
+  steps_ += steps;
+  const Evaluation validation = evaluate_or_stop(net(), parts_.validation, steps_);
+  stopping_.observe(epoch, validation.accuracy);
+  history_.push_back({epoch, loss / steps, 100 * right / steps / learner_.batches().batch_size(),
+                      validation, step_ms, seconds_since_last_call()});
+  return history_.back();
+}
+
+TrainResult Trainer::finish() {
+  while (!finished()) run_epoch();
+  stopping_.restore_best();
+  const Evaluation test = evaluate_or_stop(net(), parts_.test, steps_);
   std::vector<double> step_times;
-  const Index max_steps = config.max_steps.value_or(std::numeric_limits<Index>::max());
-  for (int epoch = 1; epoch <= config.epochs && result.steps < max_steps; ++epoch) {
-    const auto steps =
-        static_cast<int>(std::min<Index>(learner.batches().per_epoch(), max_steps - result.steps));
-    learner.begin_epoch(epoch - 1);
-    stopwatch->mark();
-    for (int step = 0; step < steps; ++step) {
-      learner.step();
-      stopwatch->mark();
-    }
-    std::ranges::copy(stopwatch->take_laps(), std::back_inserter(step_times));
-
-    EpochRecord record = summarise(learner, epoch, result.steps, steps);
-    result.steps += steps;
-    record.validation = evaluate_or_stop(learner.net(), parts.validation, result.steps);
-    result.history.push_back(record);
-    if (observer) observer(record);
-    stopping.observe(epoch, record.validation.accuracy);
-    if (stopping.out_of_patience()) break;
+  double seconds = seconds_since_last_call();
+  for (const EpochRecord& epoch : history_) {
+    step_times.push_back(epoch.step_ms);
+    seconds += epoch.seconds;
   }
+  const SplitSizes sizes{parts_.train.count(), parts_.validation.count(), parts_.test.count()};
+  return {test,
+          rank_,
+          sizes,
+          history_,
+          stopping_.best_epoch(),
+          steps_,
+          median(step_times),
+          seconds,
+          learner_.captured()};
+}
 
-  stopping.restore_best();
-  result.best_epoch = stopping.best_epoch();
-  result.test = evaluate_or_stop(learner.net(), parts.test, result.steps);
-  result.captured = learner.captured();
-  result.step_ms = median(step_times);
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return result;
+double Trainer::seconds_since_last_call() {
+  const auto before = std::exchange(last_call_, std::chrono::steady_clock::now());
+  return std::chrono::duration<double>(last_call_ - before).count();
 }
 
 }  // namespace slender

@@ -1,11 +1,12 @@
 // One training run, from a data set to its test results.
 #pragma once
 
-#include <functional>
+#include <chrono>
 #include <vector>
 
-#include "models/training/config.hpp"
+#include "models/training/early_stopping.hpp"
 #include "models/training/evaluate.hpp"
+#include "models/training/learner.hpp"
 
 namespace slender {
 
@@ -14,6 +15,8 @@ struct EpochRecord {
   double train_loss;
   double train_accuracy;
   Evaluation validation;
+  double step_ms;  // median
+  double seconds;  // since the last epoch's end, or the start
 };
 
 struct TrainResult {
@@ -23,16 +26,36 @@ struct TrainResult {
   std::vector<EpochRecord> history;
   int best_epoch;
   Index steps;
-  double step_ms;  // median
+  double step_ms;  // the median of the epochs' medians
   double seconds;
   bool captured;  // whether the step ran as a CUDA graph
 };
 
-// Hears of each finished epoch.
-using EpochObserver = std::function<void(const EpochRecord&)>;
+// Settings that cannot work throw InputError, and divergence throws std::runtime_error.
+class Trainer {
+ public:
+  Trainer(const TrainConfig& config, const Dataset& dataset, const Device& device);
 
-// Throws InputError for settings that cannot work, and std::runtime_error if training diverges.
-TrainResult train(const TrainConfig& config, const Dataset& dataset, const Device& device,
-                  const EpochObserver& observer = {});
+  bool finished() const;
+  const EpochRecord& run_epoch();
+  // Runs the epochs that are left, restores the best one's weights and tests them.
+  TrainResult finish();
+
+  Classifier& net() const { return learner_.net(); }
+  const Parts& parts() const { return parts_; }
+
+ private:
+  double seconds_since_last_call();
+
+  std::chrono::steady_clock::time_point last_call_ = std::chrono::steady_clock::now();
+  TrainConfig config_;
+  Parts parts_;
+  RankTarget rank_;
+  Learner learner_;
+  EarlyStopping stopping_;
+  std::unique_ptr<Stopwatch> stopwatch_;
+  std::vector<EpochRecord> history_;
+  Index steps_ = 0;
+};
 
 }  // namespace slender

@@ -38,7 +38,7 @@ TEST_CASE("the target is Eq. 3 capped, unless the user says otherwise") {
 TEST_CASE("the incomplete batch is dropped, and a part smaller than a batch is one") {
   const auto steps_per_epoch = [](int samples) {
     const TrainConfig config{.method = method_named("standard"), .batch_size = 8, .epochs = 1};
-    return train(config, noise_images(samples + 1, 3, 1), test_device()).steps;
+    return Trainer(config, noise_images(samples + 1, 3, 1), test_device()).finish().steps;
   };
   CHECK(steps_per_epoch(17) == 2);
   CHECK(steps_per_epoch(3) == 1);

@@ -1,0 +1,156 @@
+#include "engine/geometry/spectrum.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+
+#include "engine/ops/elementwise.hpp"
+#include "engine/ops/matmul.hpp"
+#include "kernels/erank/erank.hpp"
+#include "kernels/gram/eigen.hpp"
+#include "kernels/gram/gram.hpp"
+
+namespace slender {
+namespace {
+
+struct GramMatrix {
+  GramMatrix(const Tensor& x, bool standardise) {
+    require(x.shape().rank() == 2, "spectrum: shape {} is not a matrix", x.shape());
+    kernels::Gram kernel{x.data(), x.shape()[0], x.shape()[1], standardise, nullptr, nullptr};
+    rows = kernel.rows;
+    wide = kernel.wide();
+    stored_side = kernel.side();
+    side = wide ? rows : stored_side;
+    values.resize(Index{stored_side} * stored_side);
+    scalings.resize(kernel.columns);
+    kernel.gram = values.data();
+    kernel.column_scalings = scalings.data();
+    x.device().run(kernel);
+  }
+
+  double at(Index i, Index j) const {
+    return values[std::min(i, j) * stored_side + std::max(i, j)];
+  }
+
+  // The spectrum whose squares are the eigenvalues of element(i, j).
+  template <class Element>
+  Spectrum spectrum(Element element, std::vector<double>* vectors = nullptr) const {
+    std::vector<double> matrix(Index{side} * side);
+    for (Index j = 0; j < side; ++j) {
+      for (Index i = j; i < side; ++i) matrix[j * side + i] = element(i, j);
+    }
+    Spectrum found{kernels::symmetric_eigenvalues(std::move(matrix), side, vectors)};
+    const double cutoff = kernels::kRankCutoff * kernels::kRankCutoff * found.singular.front();
+    for (double& value : found.singular) value = value > cutoff ? std::sqrt(value) : 0;
+    return found;
+  }
+
+  Spectrum spectrum(std::vector<double>* vectors = nullptr) const {
+    return spectrum([this](Index i, Index j) { return at(i, j); }, vectors);
+  }
+
+  Spectrum uncentred() const {
+    return spectrum([this](Index i, Index j) {
+      return at(i, j) + (wide ? at(i, rows) + at(j, rows) + at(rows, rows)
+                              : rows * scalings[i].mean * scalings[j].mean);
+    });
+  }
+
+  // Only for a tall matrix, whose columns' norms are on the diagonal.
+  Spectrum standardised() const {
+    return spectrum([this](Index i, Index j) {
+      return at(i, j) == 0 ? 0 : at(i, j) / std::sqrt(at(i, i) * at(j, j));
+    });
+  }
+
+  int rows;
+  bool wide;
+  int side;
+  int stored_side;
+  std::vector<double> values;
+  std::vector<kernels::ColumnScaling> scalings;
+};
+
+// Relative to the largest, so that fourth powers cannot overflow.
+double sum_of_powers(const std::vector<double>& singular, int power) {
+  double sum = 0;
+  for (const double value : singular)
+    sum += value > 0 ? std::pow(value / singular.front(), power) : 0;
+  return std::max(sum, 1.0);
+}
+
+}  // namespace
+
+double Spectrum::effective_rank() const {
+  const double total = sum_of_powers(singular, 1) * singular.front();
+  double entropy = 0;
+  for (const double value : singular)
+    entropy += kernels::SpectralEntropy<double>::term(value, total);
+  return std::exp(entropy);
+}
+
+double Spectrum::participation_ratio() const {
+  return std::pow(sum_of_powers(singular, 2), 2) / sum_of_powers(singular, 4);
+}
+
+double Spectrum::stable_rank() const { return sum_of_powers(singular, 2); }
+
+int Spectrum::components_for(double share_of_variance) const {
+  double missing = (share_of_variance - 1e-12) * sum_of_powers(singular, 2) - 1;
+  int count = 1;
+  while (missing > 0 && count < std::ssize(singular))
+    missing -= std::pow(singular[count++] / singular.front(), 2);
+  return count;
+}
+
+// Eigen's solver uses one core, so the three run side by side.
+Spectra::Spectra(const Tensor& rows) {
+  const GramMatrix gram(rows, false);
+  const auto policy =
+      rows.device().backend().threads() > 1 ? std::launch::async : std::launch::deferred;
+  auto first = std::async(policy, [&] { return gram.spectrum(); });
+  auto second = std::async(policy, [&] { return gram.uncentred(); });
+  standardised = gram.wide ? GramMatrix(rows, true).spectrum() : gram.standardised();
+  centred = first.get();
+  uncentred = second.get();
+}
+
+PrincipalComponents::PrincipalComponents(const Tensor& rows) {
+  const GramMatrix gram(rows, false);
+  std::vector<double> vectors;
+  spectrum = gram.spectrum(&vectors);
+  std::vector<float> means(gram.scalings.size());
+  std::ranges::transform(gram.scalings, means.begin(), &kernels::ColumnScaling::mean);
+  mean = Tensor::from(rows.device(), {rows.shape()[1]}, means);
+
+  std::vector<float> scaled(vectors.size());
+  for (Index k = 0; k < gram.side; ++k) {
+    const auto vector = vectors.begin() + k * gram.side;
+    // An eigenvector's sign is arbitrary; fixing it keeps plots and embeddings alike across
+    // devices.
+    const double sign = std::copysign(
+        1, *std::max_element(vector, vector + gram.side,
+                             [](double a, double b) { return std::abs(a) < std::abs(b); }));
+    const double length = gram.wide ? spectrum.singular[k] : 1;
+    for (Index i = 0; i < gram.side; ++i)
+      scaled[k * gram.side + i] = length > 0 ? static_cast<float>(sign * vector[i] / length) : 0;
+  }
+  axes = Tensor::from(rows.device(), {gram.side, gram.side}, scaled);
+  if (gram.wide) axes = matmul(axes, rows.detach() - mean);
+}
+
+Tensor PrincipalComponents::first_axes(int count) const {
+  require(count > 0 && count <= axes.shape()[0], "principal components: {} of {} asked for", count,
+          axes.shape()[0]);
+  return axes.view({count, axes.shape()[1]});
+}
+
+Tensor PrincipalComponents::project(const Tensor& rows, int count) const {
+  return linear(rows - mean, first_axes(count));
+}
+
+Tensor PrincipalComponents::reconstruct(const Tensor& coordinates) const {
+  return matmul(coordinates, first_axes(coordinates.shape().back())) + mean;
+}
+
+}  // namespace slender

@@ -1,0 +1,26 @@
+#include "models/apps/commands.hpp"
+#include "models/apps/experiment_app.hpp"
+#include "models/experiments/catalog.hpp"
+#include "models/experiments/folder.hpp"
+
+namespace slender {
+
+void report_command(const CommonOptions& options, const std::filesystem::path& path) {
+  if (ExperimentFolder::is_at(path)) {
+    const ExperimentFolder folder(path);
+    for (const Experiment& experiment : shipped_experiments()) {
+      if (experiment.name == folder.experiment())
+        return print_report(options, folder.write_report(experiment.report), path,
+                            folder.missing());
+    }
+    options.note("Only {} itself can merge its runs; drawing its last report again.",
+                 folder.experiment());
+  }
+  if (!std::filesystem::exists(path / "report.json"))
+    throw InputError("{} is not the folder of a run, an experiment or a report", path.string());
+  Report report = Report::read(path);
+  report.write(path);
+  print_report(options, report, path);
+}
+
+}  // namespace slender

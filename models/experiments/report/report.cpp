@@ -1,0 +1,110 @@
+#include "models/experiments/report/report.hpp"
+
+#include <openssl/evp.h>
+
+#include "data/json_file.hpp"
+#include "engine/atomic_file.hpp"
+
+namespace slender {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report::Section, heading, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Table, name, caption, header, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Series::Point, x, y, spread)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Series, name, style, colour, points)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Panel, title, x_label, y_label, series, log_x, log_y, x_names)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, name, caption, columns, panels)
+
+namespace {
+
+constexpr const char* kStyle =
+    "body{font:16px/1.5 system-ui,sans-serif;max-width:1120px;margin:2em auto;padding:0 "
+    "1em;color:#222;background:#fff}"
+    "h2{margin-top:2em}p{max-width:52em}.caption{color:#555;margin:1.5em 0 "
+    ".5em}.wide{overflow-x:auto}"
+    ".notice{border-left:4px solid #D55E00;padding:.5em 1em;background:#fdf3ec}img{max-width:100%}"
+    "table{border-collapse:collapse;font-size:14px}td,th{padding:.3em "
+    ".7em;text-align:left;vertical-align:top;border-bottom:1px solid #ddd}"
+    "th{border-bottom:2px solid "
+    "#222}.number{text-align:right;font-variant-numeric:tabular-nums}td.number{white-space:nowrap}";
+
+// As an image, an SVG can run no script, and its ids cannot clash with another's.
+std::string embedded(const std::string& svg, const std::string& description) {
+  std::string encoded(svg.size() / 3 * 4 + 5, '\0');
+  encoded.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
+                                 reinterpret_cast<const unsigned char*>(svg.data()),
+                                 static_cast<int>(svg.size())));
+  return fmt::format("<img alt=\"{}\" src=\"data:image/svg+xml;base64,{}\">\n",
+                     html_text(description), encoded);
+}
+
+// A name from a report.json that somebody else wrote must not lead out of the folder.
+template <class Named>
+Named with_plain_name(Named block) {
+  if (block.name.find('/') != std::string::npos)
+    throw InputError("'{}' is not a name for a table or a figure", block.name);
+  return block;
+}
+
+}  // namespace
+
+void Report::add(Table table) {
+  if (!table.rows.empty()) blocks.emplace_back(with_plain_name(std::move(table)));
+}
+
+void Report::add(Figure figure) {
+  std::erase_if(figure.panels, [](const Panel& panel) {
+    return std::ranges::all_of(panel.series,
+                               [](const Series& series) { return series.points.empty(); });
+  });
+  if (!figure.panels.empty()) blocks.emplace_back(with_plain_name(std::move(figure)));
+}
+
+void Report::write(const std::filesystem::path& folder) {
+  std::string page = fmt::format(
+      "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
+      "content=\"width=device-width\">\n"
+      "<title>{0}</title><style>{1}</style>\n<h1>{0}</h1>\n",
+      html_text(title), kStyle);
+  if (!notice.empty()) page += fmt::format("<p class=notice>{}</p>\n", html_text(notice));
+  auto stored = nlohmann::json::array();
+  for (const Block& block : blocks) {
+    stored.push_back(
+        std::visit([](const auto& content) { return nlohmann::json(content); }, block));
+    if (const auto* section = std::get_if<Section>(&block)) {
+      page += fmt::format("<h2>{}</h2><p>{}</p>\n", html_text(section->heading),
+                          html_text(section->text));
+    } else if (const auto* table = std::get_if<Table>(&block)) {
+      write_atomically(folder / (table->name + ".md"), table->markdown(notice));
+      write_atomically(folder / (table->name + ".csv"), table->csv(notice));
+      write_atomically(folder / (table->name + ".tex"), table->latex(notice));
+      page += table->html(notice);
+    } else {
+      const auto& figure = std::get<Figure>(block);
+      const auto svg = figure.write(folder / "figures", notice);
+      drawn = svg.has_value();
+      page += fmt::format("<p class=caption>{}</p>{}", html_text(figure.caption),
+                          svg ? embedded(*svg, figure.caption)
+                              : "<p class=notice>Not drawn: install gnuplot and run slender report "
+                                "on this folder.</p>\n");
+    }
+  }
+  write_atomically(folder / "report.json", to_text({{"format_version", kFormatVersion},
+                                                    {"title", title},
+                                                    {"notice", notice},
+                                                    {"blocks", Json(stored)}},
+                                                   -1));
+  write_atomically(folder / "report.html", page);
+}
+
+Report Report::read(const std::filesystem::path& folder) {
+  const nlohmann::json stored = read_json(folder / "report.json");
+  Report report{stored.at("title"), stored.at("notice")};
+  for (const nlohmann::json& block : stored.at("blocks")) {
+    if (block.contains("heading")) report.blocks.emplace_back(block.get<Section>());
+    if (block.contains("header")) report.add(block.get<Table>());
+    if (block.contains("panels")) report.add(block.get<Figure>());
+  }
+  return report;
+}
+
+}  // namespace slender

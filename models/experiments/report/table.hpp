@@ -1,0 +1,27 @@
+// A table of text in the four forms that a report writes. Whatever a cell holds stays text in each.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace slender {
+
+struct Table {
+  // `notice`, such as that the experiment was reduced, joins the caption, or in CSV becomes a
+  // column.
+  std::string markdown(const std::string& notice) const;
+  std::string csv(const std::string& notice) const;
+  std::string latex(const std::string& notice) const;
+  std::string html(const std::string& notice) const;
+
+  std::string name;  // of its files
+  std::string caption;
+  std::vector<std::string> header;
+  std::vector<std::vector<std::string>> rows{};
+};
+
+std::string html_text(std::string_view text);
+// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string csv_field(std::string_view text);
+
+}  // namespace slender

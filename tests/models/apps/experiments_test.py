@@ -1,0 +1,102 @@
+import csv
+import shutil
+import subprocess
+import time
+import unittest
+
+from programs import BIN, ProgramTest, idx_files, write_files
+
+GRID = ["--datasets=synthetic", "--methods=standard,dropout,idrr+dropout", "--seeds=2"]
+GRID += ["--epochs=2", "--device=cpu"]
+
+
+class ExperimentTest(ProgramTest):
+    def runs_in(self, name):
+        with (self.folder / name / "runs.csv").open() as file:
+            rows = list(csv.DictReader(file))
+        return [{k: v for k, v in row.items() if k not in {"step_ms", "seconds"}} for row in rows]
+
+    def stored(self, name):
+        return {path: path.read_bytes() for path in (self.folder / name).glob("runs/*.json")}
+
+    def undisturbed(self):
+        self.output_of(*GRID, "--out=whole", "--threads=1", program="exp-mlp")
+        self.assertEqual(len(self.runs_in("whole")), 6)
+        return self.runs_in("whole")
+
+    def test_the_folder_holds_tables_figures_and_a_page_all_marked_as_reduced(self):
+        printed = self.output_of(*GRID, "--out=a", program="exp-mlp")
+        self.assertIn("Reduced: 2 epochs", printed)
+        for name in "report.html runs.csv table1.md table1.csv table3.tex".split():
+            self.assertIn("Reduced: 2 epochs", (self.folder / "a" / name).read_text())
+        if shutil.which("gnuplot"):
+            self.assertIn("Reduced", (self.folder / "a/figures/fig4-ranks.svg").read_text())
+            self.assertEqual((self.folder / "a/figures/fig1-pca.pdf").read_bytes()[:4], b"%PDF")
+
+    def test_a_killed_grid_ends_as_an_undisturbed_one(self):
+        command = [BIN / "exp-mlp", *GRID, "--out=killed", "--quiet"]
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL) as grid:
+            while not self.stored("killed") and grid.poll() is None:
+                time.sleep(0.005)
+            grid.kill()
+        before = self.stored("killed")
+        self.output_of(*GRID, "--out=killed", program="exp-mlp")
+        self.assertEqual(self.runs_in("killed"), self.undisturbed())
+        self.assertLessEqual(before.items(), self.stored("killed").items())
+
+    @unittest.skipUnless(shutil.which("mpirun"), "Open MPI is not installed")
+    def test_mpirun_shares_the_grid(self):
+        launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+        done = subprocess.run(
+            [*launcher, "-n", "2", BIN / "exp-mlp", *GRID, "--out=mpi"],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        self.assertIn("process 2 of 2", done.stderr)
+        self.assertEqual(self.runs_in("mpi"), self.undisturbed())
+
+    def test_a_report_names_the_runs_that_a_job_array_has_not_finished(self):
+        array = {"MIN": "1", "MAX": "3", "COUNT": "3", "ID": "2"}
+        self.environment |= {f"SLURM_ARRAY_TASK_{key}": value for key, value in array.items()}
+        self.output_of(*GRID, "--out=part", program="exp-mlp")
+        report = self.json_of("report", "part")
+        self.assertIn("4 of 6 runs are missing", report["notice"])
+        self.assertIn("dataset synthetic, model mlp, method standard, seed 0", report["missing"])
+
+    def test_other_settings_or_data_neither_mix_in_nor_overwrite(self):
+        mine = ["--datasets=set", "--methods=standard", "--seeds=1", "--out=a", "--device=cpu"]
+        seen = {}
+        for side, epochs in [(6, 1), (6, 2), (5, 2)]:
+            write_files(self.folder / "set", idx_files(side))
+            self.output_of(*mine, f"--epochs={epochs}", program="exp-mlp")
+            self.assertEqual([row["epochs"] for row in self.runs_in("a")], [str(epochs)])
+            self.assertLess(seen.items(), self.stored("a").items())
+            seen = self.stored("a")
+        self.assert_refused(mine, "belongs to exp-mlp", program="exp-cnn")
+
+    def test_without_gnuplot_the_tables_are_written_and_the_figures_come_later(self):
+        path = self.environment.pop("PATH")
+        self.environment["PATH"] = str(self.folder)
+        self.assertFalse(self.json_of(*GRID, "--out=a", program="exp-mlp")["figures_drawn"])
+        self.assertTrue((self.folder / "a/table1.md").exists())
+        self.environment["PATH"] = path
+        drawn = self.json_of("report", "a")["figures_drawn"]
+        self.assertEqual(drawn, bool(shutil.which("gnuplot")))
+
+    def test_the_other_experiments_fill_their_tables(self):
+        write_files(self.folder / "set", idx_files(8))
+        small = ["--datasets=set", "--seeds=1", "--epochs=1", "--device=cpu", "--methods=idrr"]
+        for program, table, rows in [
+            ("exp-cnn", "table2", 1),
+            ("exp-ablation", "table4", 12),
+            ("exp-bottleneck", "table5", 6),
+        ]:
+            with self.subTest(program):
+                tables = self.json_of(*small, program=program)["tables"]
+                self.assertEqual(len(tables[table]["rows"]), rows)
+
+
+if __name__ == "__main__":
+    unittest.main()
