@@ -6,7 +6,7 @@ set(SLENDER_MARCH native CACHE STRING "The CPU that host code is compiled for, a
 option(SLENDER_EMULATOR "Build the CUDA emulator and slender-emulated" ON)
 option(SLENDER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SLENDER_BENCH "Build slender-bench" ${PROJECT_IS_TOP_LEVEL})
-option(SLENDER_MINIMAL "Leave out downloads and archives, whose libraries are large" OFF)
+option(SLENDER_MINIMAL "Leave out downloads, archives and image files, whose libraries are large" OFF)
 option(SLENDER_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(SLENDER_WERROR "Treat warnings as errors" OFF)
 

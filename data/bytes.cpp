@@ -6,25 +6,6 @@
 #include <cstring>
 
 namespace slender {
-namespace {
-
-// The things that commonly stand under a data file's name.
-std::string_view describe_impostor(std::string_view start) {
-  if (start.empty()) return "empty";
-  if (start.starts_with("version https://git-lfs"))
-    return "a Git LFS pointer, not the data; run `git lfs pull`";
-  const std::size_t text = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  if (text != std::string_view::npos && start[text] == '<') {
-    return "an HTML or XML page, probably a server's error message; download it again";
-  }
-  if (start.starts_with("\x1F\x8B")) return "compressed once more than expected; run gunzip on it";
-  if (start.starts_with("PK\x03\x04")) return "a zip archive or a PyTorch .pt file";
-  if (start.size() > 1 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5)
-    return "a Python pickle or a PyTorch .pt file";
-  return {};
-}
-
-}  // namespace
 
 // zlib passes a file that is not compressed straight through.
 ByteSource open_bytes(const std::filesystem::path& file) {
@@ -50,10 +31,18 @@ ByteSource open_bytes(const std::filesystem::path& file) {
   return {name, stored * (gzdirect(opened) != 0 ? 1 : kMaxInflation), read};
 }
 
-void refuse_format(const std::string& name, std::string_view start, std::string_view expected) {
-  const std::string_view impostor = describe_impostor(start);
-  if (impostor.empty()) throw InputError("{} is not {}", name, expected);
-  throw InputError("{} is {}. Slender needs {}", name, impostor, expected);
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lowered;
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t kShown = 8;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), kShown); ++i)
+    text += fmt::format("{}'{}'", i > 0 ? ", " : "", names[i]);
+  return names.size() > kShown ? fmt::format("{} and {} more", text, names.size() - kShown) : text;
 }
 
 }  // namespace slender

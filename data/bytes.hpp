@@ -5,29 +5,12 @@
 #include <functional>
 #include <string>
 
-#include "engine/error.hpp"
-#include "kernels/runtime/contract.hpp"
+#include "engine/io/elements.hpp"
 
 namespace slender {
 
-// No single array or table that is read may take more memory than this.
-constexpr Index kMaxDataBytes = Index{16} << 30;
 // The most that deflate can expand its input by.
 constexpr Index kMaxInflation = 1032;
-
-struct ByteSource {
-  // Up to `count` bytes.
-  std::string read_text(Index count) const {
-    std::string text(count, '\0');
-    text.resize(read(text.data(), count));
-    return text;
-  }
-
-  std::string name;  // for messages
-  Index max_size;    // known without reading, so that a header's claim can be checked against it
-  // Returns fewer than `count` only at the end. Throws InputError for damage.
-  std::function<Index(void* target, Index count)> read;
-};
 
 ByteSource open_bytes(const std::filesystem::path& file);
 
@@ -36,8 +19,9 @@ ByteSource open_bytes(const std::filesystem::path& file);
 void for_each_entry(const std::filesystem::path& archive,
                     const std::function<void(const std::string&, const ByteSource&)>& visit);
 
-// Throws, saying that the file is not `expected` and, if its first bytes tell, what it is instead.
-[[noreturn]] void refuse_format(const std::string& name, std::string_view start,
-                                std::string_view expected);
+std::string lower_case(std::string_view text);
+
+// For a message: the first few, with commas between.
+std::string listed(const std::vector<std::string>& names);
 
 }  // namespace slender

@@ -7,6 +7,7 @@
 #include "data/idx.hpp"
 #include "data/named_sets.hpp"
 #include "data/synthetic.hpp"
+#include "data/user_data.hpp"
 
 namespace slender {
 namespace {
@@ -81,20 +82,36 @@ const NamedSet* named_set(std::string_view name) {
 
 }  // namespace
 
+bool is_named_dataset(std::string_view name) {
+  return name == "synthetic" || named_set(name) != nullptr;
+}
+
+bool is_image_folder(const std::string& name) {
+  return !is_named_dataset(name) && fs::is_directory(name) && count_idx_files(name) == 0 &&
+         !find_cifar(name);
+}
+
 Dataset load_dataset(const DatasetRequest& request, const DataSources& sources) {
+  const bool named = is_named_dataset(request.name);
+  const bool own_format = named || count_idx_files(request.name) > 0 || find_cifar(request.name);
+  if (!own_format && !fs::exists(request.name))
+    throw InputError(
+        "--dataset: '{}' is neither a file or folder nor one of synthetic, mnist, fashion-mnist "
+        "and cifar10",
+        request.name);
+  if (!own_format) return load_user_dataset(request.name, request.test, request.reading);
+  if (!request.test.empty())
+    throw InputError("--test: {} has a test part of its own", request.name);
+
   if (request.name == "synthetic") {
     const Dataset table = make_synthetic(request.seed);
     return request.as_images ? synthetic_as_images(table) : table;
   }
-  const NamedSet* set = named_set(request.name);
   const fs::path place =
-      set != nullptr ? obtain(*set, cache_folder(), sources) : fs::path(request.name);
-  if (count_idx_files(place) > 0) return read_idx_folder(place);
-  if (const auto cifar = find_cifar(place)) return read_cifar(*cifar);
-  throw InputError(
-      "--dataset: '{}' is not synthetic, mnist, fashion-mnist or cifar10, nor the path of IDX "
-      "files or of CIFAR-10 batches",
-      request.name);
+      named ? obtain(*named_set(request.name), cache_folder(), sources) : fs::path(request.name);
+  const Dataset dataset =
+      count_idx_files(place) > 0 ? read_idx_folder(place) : read_cifar(*find_cifar(place));
+  return named ? dataset : with_every_row(dataset);
 }
 
 fs::path fetch_dataset(const std::string& name, const DataSources& sources) {

@@ -30,7 +30,14 @@ struct DatasetRequest {
   // These two shape only the synthetic set.
   std::uint64_t seed = 0;
   bool as_images = false;
+  // These two only a path.
+  std::string test{};
+  ReadOptions reading{};
 };
+
+bool is_named_dataset(std::string_view name);
+// Whether a data set of this name or path would be read as a folder of images.
+bool is_image_folder(const std::string& name);
 
 Dataset load_dataset(const DatasetRequest& request, const DataSources& sources);
 

@@ -128,7 +128,13 @@ Dataset read_cifar(const fs::path& archive_or_folder) {
     origin += ", which has no test batch, so its last sixth stands in";
   }
   const std::span all(records);
-  return {origin, decode(all.first(training)), decode(all.subspan(training)), 10, kProtocolSizes};
+  return {
+      origin,
+      decode(all.first(training)),
+      decode(all.subspan(training)),
+      10,
+      kProtocolSizes,
+      {{"airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"}}};
 }
 
 }  // namespace slender

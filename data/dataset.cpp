@@ -11,7 +11,8 @@ Dataset::Resident Dataset::on(const Device& device) const {
     const auto moved = [&](const Samples& part) {
       return Samples{part.features.to(device), part.labels.to(device)};
     };
-    copies->by_device[device.name()] = {moved(train), moved(test)};
+    const Samples first = moved(train);
+    copies->by_device[device.name()] = {first, one_pool() ? first : moved(test)};
     device.backend().synchronize();  // other streams read it next
   }
   return copies->by_device[device.name()];

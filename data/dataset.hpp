@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "engine/tensor.hpp"
+#include "data/rows.hpp"
 
 namespace slender {
 
@@ -36,13 +36,17 @@ struct Dataset {
   Resident on(const Device& device) const;
   // Of its shapes, values and labels.
   std::string sha256() const;
+  // Without a test part of its own, `test` is `train` again, and a split holds rows out.
+  bool one_pool() const { return train.features.address() == test.features.address(); }
 
   std::string origin;  // where it came from, for messages
   Samples train;
   Samples test;
   int classes;
   SplitSizes default_sizes;
+  Schema schema{};
   bool stratified = false;  // whether every part of a split keeps the classes' shares
+  bool users_own = false;   // every row is used, and a short epoch repeats
 
   struct Copies {
     std::mutex mutex;

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "data/sha256.hpp"
-#include "engine/atomic_file.hpp"
+#include "engine/io/atomic_file.hpp"
 
 namespace slender {
 namespace {

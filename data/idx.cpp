@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
-#include <numeric>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "data/bytes.hpp"
 
@@ -20,30 +19,21 @@ constexpr std::array<std::string_view, 4> kFileNames{
     "train-images-idx3-ubyte", "train-labels-idx1-ubyte", "t10k-images-idx3-ubyte",
     "t10k-labels-idx1-ubyte"};
 
-Shape read_header(const ByteSource& input) {
-  const std::string& name = input.name;
+StoredArray read_header(const ByteSource& input) {
   const std::string start = input.read_text(4);
-  if (start.size() < 4 || start[0] != 0 || start[1] != 0 || start[3] < 1 || start[3] > 4) {
-    refuse_format(name, start + input.read_text(60), "an IDX file");
-  }
-  if (start[2] != kUnsignedByteType) {
-    throw InputError("{} holds IDX type {:#04x}; only unsigned bytes (0x08) are read", name,
+  if (start.size() < 4 || start[0] != 0 || start[1] != 0 || start[3] < 1 || start[3] > 4)
+    refuse_format(input.name, start + input.read_text(60), "an IDX file");
+  if (start[2] != kUnsignedByteType)
+    throw InputError("{} holds IDX type {:#04x}; only unsigned bytes (0x08) are read", input.name,
                      static_cast<unsigned char>(start[2]));
-  }
-  Shape shape;
-  while (shape.rank() < start[3]) {
+  StoredArray array{StoredArray::Kind::unsigned_integer, 1, std::vector<Index>(start[3])};
+  for (Index& extent : array.extents) {
     std::array<std::uint8_t, 4> digits{};
     if (input.read(digits.data(), 4) < 4)
-      throw InputError("{} is truncated inside its header", name);
-    Index extent = 0;
+      throw InputError("{} is truncated inside its header", input.name);
     for (const std::uint8_t digit : digits) extent = extent * 256 + digit;
-    if (extent == 0 || extent > std::numeric_limits<int>::max()) {
-      throw InputError("{} has a header that gives axis {} a length of {}", name, shape.rank(),
-                       extent);
-    }
-    shape.push_back(static_cast<int>(extent));
   }
-  return shape;
+  return array;
 }
 
 // `name` may be spelt with a dot before "idx", be gzipped, or sit in a folder of its own name.
@@ -83,45 +73,33 @@ Samples read_samples(const fs::path& image_file, const fs::path& label_file) {
                                                          {first, first + labels.count()})};
 }
 
-// Renumbers the labels in use as 0, 1, 2, ... and returns how many there are.
-int number_classes(const Samples& train, const Samples& test) {
+// Renumbers the labels in use as 0, 1, 2, ... and returns their old numbers as names.
+std::vector<std::string> number_classes(const Samples& train, const Samples& test) {
   std::array<int, 256> number{};
   for (const Samples* part : {&train, &test}) {
     for (const int label : part->labels.download<std::int32_t>()) number[label] = 1;
   }
-  const int classes = std::reduce(number.begin(), number.end());
-  std::exclusive_scan(number.begin(), number.end(), number.begin(), 0);
+  std::vector<std::string> names;
+  for (std::size_t label = 0; label < number.size(); ++label) {
+    if (std::exchange(number[label], static_cast<int>(names.size())) == 1)
+      names.push_back(std::to_string(label));
+  }
   for (const Samples* part : {&train, &test}) {
     for (int& label : std::span(part->labels.data<std::int32_t>(), part->count()))
       label = number[label];
   }
-  return classes;
+  return names;
 }
 
 }  // namespace
 
 Tensor read_idx(const fs::path& file) {
   const ByteSource input = open_bytes(file);
-  const std::string& name = input.name;
-  const Shape shape = read_header(input);
-
-  const double claimed = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies{});
-  if (claimed > kMaxDataBytes) {
-    throw InputError("{} has a header that claims shape {}, over the limit of {} GiB", name, shape,
-                     kMaxDataBytes >> 30);
-  }
-  const auto truncated = [&] {
-    return InputError(
-        "{} is truncated: its header claims shape {}, more than the file holds; download it again",
-        name, shape);
-  };
-  if (shape.count() > input.max_size) throw truncated();
-
-  Tensor values = Tensor::empty(Device::cpu(1), shape, DType::uint8);
-  if (input.read(values.address(), values.count()) < values.count()) throw truncated();
+  Tensor values = read_header(input).read(input, DType::uint8);
   // Reading past the end also makes zlib verify its checksum.
   if (char extra = 0; input.read(&extra, 1) > 0) {
-    throw InputError("{} holds more than the shape {} that its header claims", name, shape);
+    throw InputError("{} holds more than the shape {} that its header claims", input.name,
+                     values.shape());
   }
   return values;
 }
@@ -141,9 +119,11 @@ Dataset read_idx_folder(const fs::path& folder) {
     throw InputError("{} holds images of {}, but {} of {}", files[2].string(), test.sample_shape(),
                      files[0].string(), train.sample_shape());
   }
-  const int classes = number_classes(train, test);
-  if (classes < 2) throw InputError("{} gives every image the same label", files[1].string());
-  return {folder.string(), train, test, classes, kProtocolSizes};
+  const std::vector<std::string> classes = number_classes(train, test);
+  if (classes.size() < 2)
+    throw InputError("{} gives every image the same label", files[1].string());
+  return {folder.string(), train,    test, static_cast<int>(classes.size()),
+          kProtocolSizes,  {classes}};
 }
 
 }  // namespace slender

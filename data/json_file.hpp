@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "engine/error.hpp"
-#include "engine/json.hpp"
+#include "engine/io/json.hpp"
 
 namespace slender {
 

@@ -1,12 +1,17 @@
 // Stands in for the files whose libraries a SLENDER_MINIMAL build leaves out.
 #include "data/bytes.hpp"
 #include "data/download.hpp"
+#include "data/images.hpp"
 
 namespace slender {
 
 void for_each_entry(const std::filesystem::path& archive,
                     const std::function<void(const std::string&, const ByteSource&)>& /*visit*/) {
   throw InputError("{}: this minimal build reads no archives; unpack it", archive.string());
+}
+
+Image read_image(const std::filesystem::path& file) {
+  throw InputError("{}: this minimal build reads no images", file.string());
 }
 
 void download(const std::vector<std::string>& /*addresses*/, std::string_view /*sha256*/,

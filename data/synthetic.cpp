@@ -85,6 +85,7 @@ Dataset make_synthetic(std::uint64_t seed) {
           draw(kSizes.test),
           kClasses,
           kSizes,
+          {{"0", "1", "2", "3", "4"}},
           /*stratified=*/true};
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "engine/autograd.hpp"
+#include "engine/geometry/dimension.hpp"
+#include "engine/io/weights.hpp"
 #include "engine/nn/batchnorm.hpp"
 #include "engine/nn/conv.hpp"
 #include "engine/nn/dropout.hpp"

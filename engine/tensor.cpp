@@ -5,10 +5,8 @@
 namespace slender {
 namespace {
 
-std::size_t size_of(DType dtype) { return dtype == DType::uint8 ? 1 : 4; }
-
 std::string_view name_of(DType dtype) {
-  constexpr std::string_view kNames[] = {"float32", "int32", "uint8"};
+  constexpr std::string_view kNames[] = {"float32", "int32", "uint8", "float64"};
   return kNames[static_cast<int>(dtype)];
 }
 
@@ -82,6 +80,11 @@ Tensor Tensor::to(const Device& target) const {
   Tensor copy = empty(target, shape(), dtype());
   copy.copy_from(*this);
   return copy;
+}
+
+Tensor Tensor::shared_with(const Device& target) const {
+  if (target.name() != device().name()) return to(target);
+  return Tensor({target, shape(), dtype(), state().memory, nullptr});
 }
 
 Tensor::State& Tensor::state() const {

@@ -12,14 +12,21 @@ namespace slender {
 
 struct Node;
 
-// Arithmetic is float32. Labels and indices are int32, and stored pixels may be uint8.
-enum class DType { float32, int32, uint8 };
+// Arithmetic is float32. Labels and indices are int32, stored pixels may be uint8, and a matrix
+// that is only measured may be float64.
+enum class DType { float32, int32, uint8, float64 };
+
+constexpr std::size_t size_of(DType dtype) {
+  constexpr std::size_t kSizes[] = {4, 4, 1, 8};
+  return kSizes[static_cast<int>(dtype)];
+}
 
 template <class T>
 constexpr DType dtype_of() {
   if constexpr (std::is_same_v<T, std::int32_t>) return DType::int32;
   if constexpr (std::is_same_v<T, std::uint8_t>) return DType::uint8;
-  static_assert(std::is_same_v<T, float> || std::is_same_v<T, std::int32_t> ||
+  if constexpr (std::is_same_v<T, double>) return DType::float64;
+  static_assert(std::is_floating_point_v<T> || std::is_same_v<T, std::int32_t> ||
                 std::is_same_v<T, std::uint8_t>);
   return DType::float32;
 }
@@ -80,9 +87,13 @@ class Tensor {
   Tensor view(Shape shape, Index first = 0) const;
   Tensor clone() const { return to(device()); }
   Tensor to(const Device& target) const;
+  // The same without a copy, where the memory is already within reach.
+  Tensor shared_with(const Device& target) const;
+  Tensor on_host() const { return device().is_cuda() ? to(Device::cpu(1)) : detach(); }
 
   // Autograd, defined in autograd.cpp.
-  Tensor& require_grad();  // makes this a leaf whose gradient is kept
+  Tensor& require_grad();                    // makes this a leaf whose gradient is kept
+  void freeze() const { node() = nullptr; }  // and undoes that
   bool requires_grad() const { return state_ && state_->node; }
   Tensor grad() const;  // none before the first backward() that reaches this leaf
   void clear_grad() const;

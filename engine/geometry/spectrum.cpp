@@ -4,6 +4,7 @@
 #include <cmath>
 #include <future>
 
+#include "engine/geometry/neighbours.hpp"
 #include "engine/ops/elementwise.hpp"
 #include "engine/ops/matmul.hpp"
 #include "kernels/erank/erank.hpp"
@@ -15,14 +16,13 @@ namespace {
 
 struct GramMatrix {
   GramMatrix(const Tensor& x, bool standardise) {
-    require(x.shape().rank() == 2, "spectrum: shape {} is not a matrix", x.shape());
-    kernels::Gram kernel{x.data(), x.shape()[0], x.shape()[1], standardise, nullptr, nullptr};
-    rows = kernel.rows;
+    kernels::Gram kernel{as_matrix(x), standardise, nullptr, nullptr};
+    rows = kernel.x.rows;
     wide = kernel.wide();
     stored_side = kernel.side();
     side = wide ? rows : stored_side;
     values.resize(Index{stored_side} * stored_side);
-    scalings.resize(kernel.columns);
+    scalings.resize(kernel.x.columns);
     kernel.gram = values.data();
     kernel.column_scalings = scalings.data();
     x.device().run(kernel);

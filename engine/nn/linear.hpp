@@ -7,8 +7,9 @@ namespace slender {
 
 class Linear : public Module {
  public:
-  Linear(Init& init, int inputs, int outputs, Bias bias = Bias::with)
-      : weight_(add_parameter("weight", init.uniform({outputs, inputs}, inputs))),
+  // `channels` is that of the image whose flattened pixels are the inputs, if they are.
+  Linear(Init& init, int inputs, int outputs, Bias bias = Bias::with, int channels = 1)
+      : weight_(add_parameter("weight", init.uniform({outputs, inputs}, inputs), channels)),
         bias_(bias == Bias::with ? add_parameter("bias", init.uniform({outputs}, inputs))
                                  : Tensor{}) {}
 

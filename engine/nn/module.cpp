@@ -21,8 +21,8 @@ void Module::set_mode(Mode mode) {
 std::vector<NamedTensor> Module::state() const {
   std::vector<NamedTensor> all = tensors_;
   for (const auto& [prefix, child] : children_) {
-    for (const auto& [name, tensor] : child->state())
-      all.push_back({fmt::format("{}.{}", prefix, name), tensor});
+    for (const auto& [name, tensor, channels] : child->state())
+      all.push_back({fmt::format("{}.{}", prefix, name), tensor, channels});
   }
   return all;
 }

@@ -28,6 +28,9 @@ enum class Bias { with, without };
 struct NamedTensor {
   std::string name;
   Tensor tensor;
+  // Of a weight whose inputs are pixels: their channels, which we keep innermost and PyTorch
+  // outermost.
+  int channels = 1;
 };
 
 class Module {
@@ -49,8 +52,9 @@ class Module {
   std::vector<Tensor> parameters() const;
 
  protected:
-  Tensor add_parameter(std::string name, Tensor tensor) {
-    return add_buffer(std::move(name), tensor.require_grad());
+  Tensor add_parameter(std::string name, Tensor tensor, int channels = 1) {
+    tensors_.push_back({std::move(name), tensor.require_grad(), channels});
+    return tensor;
   }
 
   // State that is not learnt by gradient.

@@ -20,6 +20,7 @@ class Tally {
 
   // Waits for the device.
   std::vector<Entry> entries() const;
+  std::vector<Tensor> state() const { return {ring_, cursor_.tensor()}; }
 
  private:
   Tensor ring_;

@@ -18,6 +18,8 @@ class AdamW final : public Optimizer {
  public:
   explicit AdamW(const std::vector<Tensor>& parameters, const AdamWOptions& options = {});
 
+  std::vector<Tensor> state() const override { return {means_, variances_, steps_.tensor()}; }
+
  private:
   void update(const Tensor& values, const Tensor& gradients, const Tensor& learning_rate) override;
 

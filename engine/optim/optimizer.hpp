@@ -21,6 +21,9 @@ class Optimizer {
   // The rate lives on the device, so this also reaches a captured step.
   void set_learning_rate(float rate) { learning_rate_.fill(rate); }
 
+  // What it has learnt about the gradients, for a checkpoint.
+  virtual std::vector<Tensor> state() const = 0;
+
  protected:
   Optimizer(const std::vector<Tensor>& parameters, float learning_rate);
 

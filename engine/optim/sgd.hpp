@@ -17,6 +17,8 @@ class Sgd final : public Optimizer {
         options_(options),
         velocities_(flat_zeros()) {}
 
+  std::vector<Tensor> state() const override { return {velocities_}; }
+
  private:
   void update(const Tensor& values, const Tensor& gradients, const Tensor& learning_rate) override;
 

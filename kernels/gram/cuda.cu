@@ -18,14 +18,14 @@ __global__ void __launch_bounds__(kThreads) gram_scalings(Gram op) {
   double sum = 0;
   double squares = 0;
 #pragma unroll 4
-  for (Index row = threadIdx.y; column < op.columns && row < op.rows; row += blockDim.y) {
-    const double offset = double{op.x[row * op.columns + column]} - op.x[column];
+  for (Index row = threadIdx.y; column < op.x.columns && row < op.x.rows; row += blockDim.y) {
+    const double offset = op.x.at(row, column) - op.x.at(0, column);
     sum += offset;
     squares += offset * offset;
   }
   sum = column_reduce(sum);
   squares = column_reduce(squares);
-  if (column < op.columns && threadIdx.y == 0)
+  if (column < op.x.columns && threadIdx.y == 0)
     op.column_scalings[column] = op.scaling(column, sum, squares);
 }
 
@@ -42,9 +42,10 @@ __global__ void gram_slice(Gram op, Index first_row, Index first_column, Index w
 void Gram::run(Cuda& cuda) const {
   constexpr int kSlice = 8192;
   const int size = side();
+  const int columns = x.columns;
   const auto result = cuda.allocate<double>(Index{size} * size);
   const auto scalings = cuda.allocate<ColumnScaling>(columns);
-  const Gram on_device{x, rows, columns, standardise, result.get(), scalings.get()};
+  const Gram on_device{x, standardise, result.get(), scalings.get()};
   const dim3 block = column_block(columns, kWarpSize, kThreads);
   cuda.launch(gram_scalings, {ceil_div(columns, block.x), block, kThreads * sizeof(double)},
               on_device);

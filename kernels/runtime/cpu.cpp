@@ -11,6 +11,7 @@
 #include <cstring>
 #include <new>
 
+#include "kernels/runtime/cpu_check.hpp"
 #include "kernels/runtime/simd.hpp"
 
 namespace slender {

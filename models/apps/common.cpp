@@ -61,6 +61,11 @@ DataSources CommonOptions::data_sources() const {
   return shown;
 }
 
+ReadOptions CommonOptions::noting(ReadOptions reading) {
+  reading.on_note = [](const std::string& text) { fmt::print(stderr, "note: {}\n", text); };
+  return reading;
+}
+
 Device open_device(const CommonOptions& options) {
   const auto [device, reason] = choose(options);
   const Backend& backend = device.backend();

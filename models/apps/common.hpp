@@ -8,6 +8,10 @@
 #include "data/catalog.hpp"
 #include "kernels/runtime/device.hpp"
 
+namespace CLI {  // NOLINT(readability-identifier-naming): its header takes seconds to compile
+class App;
+}
+
 namespace slender {
 
 struct CommonOptions {
@@ -19,6 +23,9 @@ struct CommonOptions {
 
   // `data`, with downloads shown on stderr.
   DataSources data_sources() const;
+  // With its notes on stderr, even under --quiet: what was left out of the data is part of the
+  // result.
+  static ReadOptions noting(ReadOptions reading);
 
   std::string device = "auto";
   int threads = 0;

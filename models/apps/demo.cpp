@@ -25,10 +25,12 @@ std::pair<std::string, Dataset> best_data_at_hand(const CommonOptions& options) 
 void demo_command(const CommonOptions& options) {
   const Device device = open_device(options);
   const auto [name, data] = best_data_at_hand(options);
-  const Json plain =
-      train_with_progress(options, name, data, {.method = method_named("dropout")}, device);
-  const Json slim =
-      train_with_progress(options, name, data, {.method = method_named("idrr+dropout")}, device);
+  const auto train = [&, &set = name, &samples = data](const char* method) {
+    Trainer trainer({.method = method_named(method)}, samples, device);
+    return train_with_progress(options, set, trainer);
+  };
+  const Json plain = train("dropout");
+  const Json slim = train("idrr+dropout");
   if (options.json) return print_json({{"runs", {plain, slim}}});
 
   fmt::print("\nThe IDRR paper's MLP on {}, seed 0, in {} on {} ({})\n\n", name,

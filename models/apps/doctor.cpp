@@ -1,4 +1,4 @@
-#include "engine/json.hpp"
+#include "engine/io/json.hpp"
 #include "models/apps/commands.hpp"
 #include "models/training/device_check.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "models/apps/flags.hpp"
 #include "models/apps/progress.hpp"
+#include "models/apps/train_request.hpp"
 #include "models/experiments/grid.hpp"
 #include "models/experiments/training_jobs.hpp"
 
@@ -47,6 +48,7 @@ void run_and_report(const Experiment& experiment, const CommonOptions& options,
   const GridShare share = grid.share ? *grid.share : GridShare::from_environment();
   const Crew crew = hire_crew(options, grid.runs_per_gpu);
   choices.sources = options.data_sources();
+  choices.reading = CommonOptions::noting(choices.reading);
   Plan plan = experiment.plan(choices);
   const auto folder = ExperimentFolder::begin(grid.out, experiment.name, plan, crew.arithmetic);
   options.note(
@@ -125,6 +127,7 @@ int run_experiment(const Experiment& experiment, int argc, const char* const* ar
   ExperimentOptions choices;
   GridOptions grid{"results/" + experiment.name, {}};
   add_grid_flags(app, choices, grid);
+  add_reading_flags(app, choices.reading);
   if (add_flags) add_flags(app);
   add_common_flags(app, options);
   app.callback([&] {
@@ -142,8 +145,7 @@ void print_report(const CommonOptions& options, const Report& report,
     const auto* table = std::get_if<Table>(&block);
     if (table == nullptr) continue;
     tables[table->name] = {{"header", table->header}, {"rows", table->rows}};
-    if (!options.json && table->name != "choices")
-      fmt::print("{}\n", table->markdown(report.notice));
+    if (!options.json && table->name != "choices") fmt::print("{}\n", table->plain(report.notice));
   }
   const std::string page = (folder / "report.html").string();
   if (options.json)
@@ -152,7 +154,12 @@ void print_report(const CommonOptions& options, const Report& report,
                 {"figures_drawn", report.drawn},
                 {"missing", missing},
                 {"tables", tables}});
-  options.note("Report: {}", page);
+  announce_report(options, report, folder);
+}
+
+void announce_report(const CommonOptions& options, const Report& report,
+                     const std::filesystem::path& folder) {
+  options.note("Report: {}", (folder / "report.html").string());
   if (!report.drawn)
     options.note("Its figures are not drawn: install gnuplot, then run `slender report {}`.",
                  folder.string());

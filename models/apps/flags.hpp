@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "models/apps/common.hpp"
-#include "models/training/config.hpp"
 
 namespace slender {
 
@@ -33,12 +32,15 @@ CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target, 
       ->type_name(std::is_integral_v<Number> ? "N" : "X");
 }
 
-void add_common_flags(CLI::App& app, CommonOptions& options);
+void add_choice(CLI::App& app, const std::string& flag, const std::vector<std::string>& choices,
+                const std::function<void(const std::string&)>& store, const std::string& help);
 
-void add_training_flags(CLI::App& app, TrainConfig& config);
+using RewriteArguments = std::function<std::vector<std::string>(std::vector<std::string>)>;
+
+void add_common_flags(CLI::App& app, CommonOptions& options);
 
 // Parses, runs the callbacks, and turns whatever happens into a message and an exit code: 0 done,
 // 1 failed, 2 bad usage or input, 130 interrupted.
-int run_app(CLI::App& app, int argc, const char* const* argv);
+int run_app(CLI::App& app, int argc, const char* const* argv, const RewriteArguments& rewrite = {});
 
 }  // namespace slender

@@ -2,6 +2,7 @@
 #include "models/apps/experiment_app.hpp"
 #include "models/experiments/catalog.hpp"
 #include "models/experiments/folder.hpp"
+#include "models/experiments/run_report.hpp"
 
 namespace slender {
 
@@ -16,9 +17,11 @@ void report_command(const CommonOptions& options, const std::filesystem::path& p
     options.note("Only {} itself can merge its runs; drawing its last report again.",
                  folder.experiment());
   }
-  if (!std::filesystem::exists(path / "report.json"))
-    throw InputError("{} is not the folder of a run, an experiment or a report", path.string());
-  Report report = Report::read(path);
+  const bool is_run = std::filesystem::exists(path / "result.json");
+  if (!is_run && !std::filesystem::exists(path / "report.json"))
+    throw InputError("{} is not the folder of a finished run, an experiment or a report",
+                     path.string());
+  Report report = is_run ? run_report(path) : Report::read(path);
   report.write(path);
   print_report(options, report, path);
 }

@@ -4,19 +4,23 @@
 
 namespace slender {
 
-Json train_with_progress(const CommonOptions& options, const std::string& name, const Dataset& data,
-                         const TrainConfig& config, const Device& device) {
-  Trainer trainer(config, data, device);
+Json train_with_progress(const CommonOptions& options, const std::string& dataset, Trainer& trainer,
+                         const std::atomic<bool>* interrupted,
+                         const std::function<void()>& after_epoch) {
+  const TrainConfig& config = trainer.config();
   Progress progress(fmt::format("{}, epoch", config.method.title), config.epochs, options.quiet);
   while (!trainer.finished()) {
-    const EpochRecord& epoch = trainer.run_epoch();
+    const bool whole = trainer.run_epoch(interrupted);
+    if (after_epoch) after_epoch();
+    if (!whole) continue;
+    const EpochRecord& epoch = trainer.history().back();
     progress.update(
         epoch.epoch,
         fmt::format("loss {:.3f}, train {:.1f}%, validation {:.1f}%, rank {:.1f}", epoch.train_loss,
                     epoch.train_accuracy, epoch.validation.accuracy, epoch.validation.rank));
   }
-  Json result{{"dataset", name}};
-  result.update(result_json(config, trainer.finish(), device));
+  Json result{{"dataset", dataset}};
+  result.update(result_json(config, trainer.finish(), trainer.parts().train.device()));
   return result;
 }
 

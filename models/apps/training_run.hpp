@@ -6,8 +6,10 @@
 
 namespace slender {
 
-Json train_with_progress(const CommonOptions& options, const std::string& name, const Dataset& data,
-                         const TrainConfig& config, const Device& device);
+// `after_epoch` is also called when `interrupted` has cut an epoch short.
+Json train_with_progress(const CommonOptions& options, const std::string& dataset, Trainer& trainer,
+                         const std::atomic<bool>* interrupted = nullptr,
+                         const std::function<void()>& after_epoch = {});
 
 void print_result(const Json& result);
 

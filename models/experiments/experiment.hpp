@@ -25,6 +25,7 @@ struct ExperimentOptions {
   std::optional<int> epochs;
   bool quick = false;
   DataSources sources;
+  ReadOptions reading;
 };
 
 struct Job {

@@ -2,7 +2,7 @@
 
 #include "data/json_file.hpp"
 #include "data/sha256.hpp"
-#include "engine/atomic_file.hpp"
+#include "engine/io/atomic_file.hpp"
 
 namespace slender {
 namespace {

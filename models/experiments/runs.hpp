@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "engine/json.hpp"
+#include "engine/io/json.hpp"
 
 namespace slender {
 

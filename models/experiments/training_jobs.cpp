@@ -63,10 +63,10 @@ DatasetShelf::Facts DatasetShelf::facts(const DatasetRequest& request) {
 }
 
 TrainingPlan::TrainingPlan(const ExperimentOptions& options, int quick_epochs, int quick_samples)
-    : options_(options),
+    : shelf(std::make_shared<DatasetShelf>(options.sources)),
+      options_(options),
       quick_epochs_(quick_epochs),
-      quick_samples_(quick_samples),
-      shelf_(std::make_shared<DatasetShelf>(options.sources)) {
+      quick_samples_(quick_samples) {
   const auto note = [this](const std::string& text) {
     plan.reduction += (plan.reduction.empty() ? "" : ", ") + text;
   };
@@ -81,8 +81,9 @@ void TrainingPlan::add(const std::string& dataset, TrainConfig config, int seeds
                        const Json& labels, const Analysis& analysis) {
   config.epochs = options_.epochs.value_or(options_.quick ? quick_epochs_ : config.epochs);
   for (config.seed = 0; config.seed < static_cast<std::uint64_t>(seeds); ++config.seed) {
-    const DatasetRequest request{dataset, config.seed, takes_images(config.model)};
-    const DatasetShelf::Facts facts = shelf_->facts(request);
+    const DatasetRequest request{dataset, config.seed, takes_images(config.model), "",
+                                 options_.reading};
+    const DatasetShelf::Facts facts = shelf->facts(request);
     if (options_.quick) config.sizes = {.at_most = quick_samples_};
     const int samples =
         std::min(config.sizes.train.value_or(config.sizes.at_most.value_or(kProtocolSizes.train)),
@@ -95,8 +96,8 @@ void TrainingPlan::add(const std::string& dataset, TrainConfig config, int seeds
             settings_json(config),
             std::min(config.epochs, 45),  // early stopping's usual end
             step_cost(config, facts.sample_shape) * samples / config.batch_size,
-            [=, shelf = shelf_](const Device& device, const Job::Tick& tick) {
-              return train_and_measure(config, *shelf->take(request), analysis, device, tick);
+            [=, from = shelf](const Device& device, const Job::Tick& tick) {
+              return train_and_measure(config, *from->take(request), analysis, device, tick);
             }};
     job.labels.update(labels);
     job.settings.update({{"data_sha256", facts.sha256},

@@ -52,15 +52,13 @@ class TrainingPlan {
   void add(const std::string& dataset, TrainConfig config, int seeds,
            const Json& labels = Json::object(), const Analysis& analysis = {});
 
-  DatasetShelf& shelf() const { return *shelf_; }
-
   Plan plan;
+  std::shared_ptr<DatasetShelf> shelf;
 
  private:
   ExperimentOptions options_;
   int quick_epochs_;
   int quick_samples_;
-  std::shared_ptr<DatasetShelf> shelf_;
 };
 
 }  // namespace slender

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "engine/nn/batchnorm.hpp"
-#include "engine/nn/linear.hpp"
+#include "models/nets/network.hpp"
 
 namespace slender {
 
@@ -16,6 +15,13 @@ constexpr Representation kRepresentations[] = {Representation::linear, Represent
 constexpr const char* name_of(Representation kind) {
   constexpr const char* kNames[] = {"linear", "relu", "batchnorm-relu"};
   return kNames[static_cast<int>(kind)];
+}
+
+inline std::optional<Representation> representation_named(std::string_view name) {
+  for (const Representation kind : kRepresentations) {
+    if (name == name_of(kind)) return kind;
+  }
+  return {};
 }
 
 // Departures from the paper's networks.
@@ -44,7 +50,7 @@ struct NetSpec {
   Architecture architecture{};
 };
 
-class Classifier : public Module {
+class Classifier : public Network {
  public:
   struct Output {
     Tensor z;
@@ -56,21 +62,13 @@ class Classifier : public Module {
     return {z, classify(z)};
   }
 
-  Tensor represent(const Tensor& images) const;
-  Tensor classify(const Tensor& z) const { return (*head_)(z); }
+  Tensor represent(const Tensor& images) const { return run(images, 0, steps().size() - 1); }
+  Tensor classify(const Tensor& z) const { return steps().back().forward(z); }
 
  protected:
-  // The layers before the representation's.
-  virtual Tensor features(const Tensor& images) const = 0;
   // Call it last: adds the representation's layers, as fc<suffix> and bn<suffix>, and the head.
   void add_top(Init& init, const NetSpec& spec, int inputs, Representation usual,
                const std::string& suffix);
-
- private:
-  Linear* linear_ = nullptr;
-  BatchNorm* norm_ = nullptr;
-  bool relu_ = false;
-  Linear* head_ = nullptr;
 };
 
 }  // namespace slender

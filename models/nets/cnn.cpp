@@ -1,6 +1,6 @@
 #include "models/nets/cnn.hpp"
 
-#include "engine/ops/pooling.hpp"
+#include "engine/slender.hpp"
 
 namespace slender {
 
@@ -12,23 +12,23 @@ Cnn::Cnn(Init& init, const NetSpec& spec) {
         spec.input);
   }
   int channels = spec.input[2];
+  int number = 1;
   for (const int outputs :
        spec.hidden_or(spec.large() ? std::vector{64, 128, 256, 256} : std::vector{32, 64, 128})) {
-    const std::size_t number = blocks_.size() + 1;
-    const Activation then{.relu = true, .pool = number == 2 || number == 3};
-    blocks_.push_back({add_module<Conv2d>(fmt::format("conv{}", number), init, channels, outputs, 3,
-                                          ConvOptions{.padding = 1}, Bias::without),
-                       add_module<BatchNorm>(fmt::format("bn{}", number), init, outputs, then)});
+    auto& conv = add_module<Conv2d>(fmt::format("conv{}", number), init, channels, outputs, 3,
+                                    ConvOptions{.padding = 1}, Bias::without);
+    auto& norm =
+        add_module<BatchNorm>(fmt::format("bn{}", number), init, outputs,
+                              Activation{.relu = true, .pool = number == 2 || number == 3});
+    add_step(1, fmt::format("block{}", number++),
+             [&conv, &norm](const Tensor& x) { return norm(conv.summarised(x)); });
     channels = outputs;
   }
-  dropout_ = &add_module<Dropout>("dropout", init, spec.dropout);
+  add_step(0, "pooled",
+           [&drop = add_module<Dropout>("dropout", init, spec.dropout)](const Tensor& x) {
+             return drop(global_average_pool(x));
+           });
   add_top(init, spec, channels, Representation::relu, "");
-}
-
-Tensor Cnn::features(const Tensor& images) const {
-  Tensor x = images;
-  for (const Block& block : blocks_) x = block.norm(block.conv.summarised(x));
-  return (*dropout_)(global_average_pool(x));
 }
 
 }  // namespace slender

@@ -1,27 +1,24 @@
 #include "models/nets/mlp.hpp"
 
-#include "engine/ops/reshape.hpp"
+#include "engine/slender.hpp"
 
 namespace slender {
 
 Mlp::Mlp(Init& init, const NetSpec& spec) {
   auto width = static_cast<int>(spec.input.count());
+  int number = 1;
   for (const int outputs :
        spec.hidden_or(spec.large() ? std::vector{512, 256, 128} : std::vector{256, 128})) {
-    const std::size_t number = layers_.size() + 1;
-    layers_.push_back(
-        {add_module<Linear>(fmt::format("fc{}", number), init, width, outputs, Bias::without),
-         add_module<BatchNorm>(fmt::format("bn{}", number), init, outputs,
-                               Activation{.relu = true, .dropout = spec.dropout})});
+    const int channels = number == 1 && spec.input.rank() == 3 ? spec.input[2] : 1;
+    auto& linear = add_module<Linear>(fmt::format("fc{}", number), init, width, outputs,
+                                      Bias::without, channels);
+    auto& norm = add_module<BatchNorm>(fmt::format("bn{}", number), init, outputs,
+                                       Activation{.relu = true, .dropout = spec.dropout});
+    add_step(1, fmt::format("hidden{}", number++),
+             [&linear, &norm](const Tensor& x) { return norm(linear(flatten(x))); });
     width = outputs;
   }
-  add_top(init, spec, width, Representation::batchnorm_relu, std::to_string(layers_.size() + 1));
-}
-
-Tensor Mlp::features(const Tensor& images) const {
-  Tensor x = flatten(images);
-  for (const Layer& layer : layers_) x = layer.norm(layer.linear(x));
-  return x;
+  add_top(init, spec, width, Representation::batchnorm_relu, std::to_string(number));
 }
 
 }  // namespace slender

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/autograd.hpp"
+#include "engine/geometry/spectrum.hpp"
 #include "engine/ops/erank.hpp"
 #include "kernels/tally/tally.hpp"
 
@@ -45,9 +46,29 @@ double accuracy(const Tensor& logits, const Tensor& labels) {
   return 100.0 * right / static_cast<double>(labels.count());
 }
 
-Evaluation evaluate(Classifier& net, const Part& part) {
-  const Outputs outputs = outputs_for(net, part);
-  return {accuracy(outputs.logits, outputs.labels), erank(outputs.z).item()};
+// erank() would hold a float64 copy of them all, which for a large part is more than the data.
+Evaluation evaluation_of(const Outputs& outputs) {
+  const double share = accuracy(outputs.logits, outputs.labels);
+  const bool large = outputs.z.shape()[0] > 10'000 && !std::isnan(share);
+  return {share, large ? static_cast<float>(Spectra(outputs.z).centred.effective_rank())
+                       : erank(outputs.z).item()};
+}
+
+Tensor logits_for(Network& net, const Part& part, int batch_size) {
+  const NoGrad no_grad;
+  net.eval();
+  Tensor logits;
+  for (int first = 0; first < part.count(); first += batch_size)
+    place_rows(logits, part.count(), first, net.run(part.slice(first, batch_size).images));
+  return logits;
+}
+
+double accuracy_on(Network& net, const Part& part, int batch_size) {
+  const std::vector<std::int32_t> all = part.source.labels.download<std::int32_t>();
+  std::vector<std::int32_t> labels(part.count());
+  std::ranges::transform(part.rows, labels.begin(), [&](int row) { return all[row]; });
+  return accuracy(logits_for(net, part, batch_size),
+                  Tensor::from(part.device(), {part.count()}, labels));
 }
 
 }  // namespace slender

@@ -23,7 +23,11 @@ struct Evaluation {
   float rank;  // effective rank of all the representations together
 };
 
-Evaluation evaluate(Classifier& net, const Part& part);
+Evaluation evaluation_of(const Outputs& outputs);
+
+// For any network. These too leave it in eval mode.
+Tensor logits_for(Network& net, const Part& part, int batch_size = 128);
+double accuracy_on(Network& net, const Part& part, int batch_size = 128);
 
 // Copies a batch's rows into their place in a tensor of `total` rows, made on first use.
 void place_rows(Tensor& whole, int total, int first, const Tensor& rows);

@@ -28,10 +28,28 @@ Learner::Learner(const TrainConfig& config, const Parts& parts, const RankBand& 
       net_(
           make_classifier(config.model, init_, config.net_spec(parts.sample_shape, parts.classes))),
       optimizer_(make_optimizer(config, net_->parameters())),
-      batches_(parts.train, config.batch_size, config.seed),
+      batches_(parts.train, config.batch_size, config.seed, parts.least_epoch_steps),
       tally_(init_.device, batches_.per_epoch()),
       lambda_(Tensor::full(init_.device, {}, config.method.lambda)),
-      graph_(init_.device, [this] { run_step(); }) {}
+      graph_(init_.device, [this] { run_step(); }) {
+  // Makes the warm start's basis now, so that a checkpoint has somewhere to be loaded.
+  const int width = config.net_spec(parts.sample_shape, parts.classes).representation_width();
+  if (config.method.penalises_rank())
+    erank(Tensor::full(init_.device, {batches_.batch_size(), width}, 0), warm_start_);
+}
+
+std::map<std::string, Tensor> Learner::state() const {
+  std::map<std::string, Tensor> all{{"noise_position", init_.noise.position()},
+                                    {"batch_position", batches_.position()}};
+  if (warm_start_.basis) all["warm_start"] = warm_start_.basis;
+  for (const NamedTensor& entry : net_->state()) all["net." + entry.name] = entry.tensor;
+  for (const auto& [name, tensors] :
+       {std::pair{"optimizer", optimizer_->state()}, {"tally", tally_.state()}}) {
+    for (std::size_t i = 0; i < tensors.size(); ++i)
+      all[fmt::format("{}.{}", name, i)] = tensors[i];
+  }
+  return all;
+}
 
 void Learner::begin_epoch(int epoch) {
   const Method& method = config_.method;

@@ -25,6 +25,9 @@ class Learner {
   // One entry for each step of the epoch. Waits for the device.
   std::vector<Tally::Entry> epoch_tally() const { return tally_.entries(); }
 
+  // Every tensor that one step hands to the next. Checkpoints store these names.
+  std::map<std::string, Tensor> state() const;
+
   Classifier& net() const { return *net_; }
   const ShuffledBatches& batches() const { return batches_; }
   bool captured() const { return graph_.captured(); }

@@ -1,7 +1,7 @@
 // A run's settings and results as JSON.
 #pragma once
 
-#include "engine/json.hpp"
+#include "engine/io/json.hpp"
 #include "models/training/trainer.hpp"
 
 namespace slender {

@@ -20,7 +20,7 @@ double median(std::vector<double> values) {
 }
 
 Evaluation evaluate_or_stop(Classifier& net, const Part& part, Index steps_done) {
-  const Evaluation result = evaluate(net, part);
+  const Evaluation result = evaluation_of(outputs_for(net, part));
   if (!std::isfinite(result.accuracy + result.rank))
     diverged(steps_done, "the network's outputs are not finite");
   return result;
@@ -52,32 +52,47 @@ bool Trainer::finished() const {
          steps_ == config_.max_steps;
 }
 
-const EpochRecord& Trainer::run_epoch() {
+std::map<std::string, Tensor> Trainer::state() const {
+  std::map<std::string, Tensor> all = learner_.state();
+  stopping_.add_state_to(all);
+  return all;
+}
+
+void Trainer::resume(std::vector<EpochRecord> history, Index steps) {
+  history_ = std::move(history);
+  steps_ = steps;
+  for (const EpochRecord& epoch : history_) stopping_.note(epoch.epoch, epoch.validation.accuracy);
+}
+
+bool Trainer::run_epoch(const std::atomic<bool>* interrupted) {
   const auto epoch = static_cast<int>(history_.size()) + 1;
+  const Index first_step = Index{epoch - 1} * learner_.batches().per_epoch();
   Index steps = learner_.batches().per_epoch();
-  if (config_.max_steps) steps = std::min(steps, *config_.max_steps - steps_);
+  if (config_.max_steps) steps = std::min(steps, *config_.max_steps - first_step);
+  require(steps_ >= first_step && steps_ < first_step + steps, "train: step {} is not in epoch {}",
+          steps_, epoch);
   learner_.begin_epoch(epoch - 1);
   stopwatch_->mark();
-  for (Index step = 0; step < steps; ++step) {
+  for (; steps_ < first_step + steps && (interrupted == nullptr || !*interrupted); ++steps_) {
     learner_.step();
     stopwatch_->mark();
   }
-  const double step_ms = median(stopwatch_->take_laps());
+  const std::vector<double> step_times = stopwatch_->take_laps();
 
   const std::vector<Tally::Entry> tally = learner_.epoch_tally();
   double loss = 0;
   double right = 0;
-  for (Index step = 0; step < steps; ++step) {
-    if (!std::isfinite(tally[step].loss)) diverged(steps_ + step + 1, "the loss is not finite");
+  for (Index step = 0; step < steps_ - first_step; ++step) {
+    if (!std::isfinite(tally[step].loss)) diverged(first_step + step + 1, "the loss is not finite");
     loss += tally[step].loss;
     right += tally[step].right_answers;
   }
-  steps_ += steps;
+  if (steps_ < first_step + steps) return false;
   const Evaluation validation = evaluate_or_stop(net(), parts_.validation, steps_);
   stopping_.observe(epoch, validation.accuracy);
   history_.push_back({epoch, loss / steps, 100 * right / steps / learner_.batches().batch_size(),
-                      validation, step_ms, seconds_since_last_call()});
-  return history_.back();
+                      validation, median(step_times), seconds_since_last_call()});
+  return true;
 }
 
 TrainResult Trainer::finish() {

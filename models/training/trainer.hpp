@@ -1,6 +1,7 @@
 // One training run, from a data set to its test results.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <vector>
 
@@ -37,10 +38,18 @@ class Trainer {
   Trainer(const TrainConfig& config, const Dataset& dataset, const Device& device);
 
   bool finished() const;
-  const EpochRecord& run_epoch();
+  // Returns false, in mid-epoch, once `interrupted` is set. The next call goes on from there.
+  bool run_epoch(const std::atomic<bool>* interrupted = nullptr);
   // Runs the epochs that are left, restores the best one's weights and tests them.
   TrainResult finish();
 
+  // A checkpoint is these three. To go on from one, overwrite the tensors and call resume().
+  std::map<std::string, Tensor> state() const;
+  const std::vector<EpochRecord>& history() const { return history_; }
+  Index steps() const { return steps_; }
+  void resume(std::vector<EpochRecord> history, Index steps);
+
+  const TrainConfig& config() const { return config_; }
   Classifier& net() const { return learner_.net(); }
   const Parts& parts() const { return parts_; }
 

@@ -15,7 +15,7 @@ inline Dataset noise_images(int count, int side, int channels) {
   for (int row = 0; row < count; ++row) labels[row] = row % 10;
   const Device cpu = Device::cpu(1);
   const Samples samples{Tensor::from(cpu, shape, pixels), Tensor::from(cpu, {count}, labels)};
-  return {"noise", samples, samples, 10, {count - 1, 1, count}};
+  return {"noise", samples, {samples.features.clone(), samples.labels}, 10, {count - 1, 1, count}};
 }
 
 }  // namespace slender::test

@@ -167,6 +167,7 @@ inline float cospif(float x) { return static_cast<float>(std::cos(M_PI * x)); }
 
 inline float sinpif(float x) { return static_cast<float>(std::sin(M_PI * x)); }
 
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
 
 template <class T>

@@ -15,9 +15,11 @@ Plan plan_bottleneck(const ExperimentOptions& options) {
 
   // The paper's 98.7% is out of reach of Table 1's 10,000 samples, so Table 5 uses all there are.
   for (const std::string& dataset : options.datasets_or({"mnist"})) {
-    const auto data = grid.shelf().take({dataset});
+    const auto data = grid.shelf->take({.name = dataset, .reading = options.reading});
     const int validation = std::max(data->train.count() / 12, 1);
-    const SplitRequest everything{data->train.count() - validation, validation, data->test.count()};
+    const SplitRequest everything = data->users_own ? SplitRequest{}
+                                                    : SplitRequest{data->train.count() - validation,
+                                                                   validation, data->test.count()};
     for (const auto& point : idrr_paper::kBottlenecks) {
       const Architecture narrow{.representation_width = static_cast<int>(point.setting)};
       grid.add(dataset,

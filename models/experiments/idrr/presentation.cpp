@@ -58,6 +58,7 @@ Panel scatter_panel(const std::string& title, const Json& run,
                     const std::vector<std::string>& class_names) {
   Panel panel{title, "first principal component", "second"};
   for (const Json& point : run.at("scatter")) {
+    if (point.at(2) < 0) continue;  // a class that the training data lacks
     const std::size_t label = point.at(2);
     for (std::size_t next = panel.series.size(); next <= label; ++next) {
       panel.series.push_back(

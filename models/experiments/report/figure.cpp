@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "engine/atomic_file.hpp"
+#include "engine/io/atomic_file.hpp"
 #include "kernels/runtime/contract.hpp"
 #include "models/experiments/report/table.hpp"
 

@@ -3,7 +3,7 @@
 #include <openssl/evp.h>
 
 #include "data/json_file.hpp"
-#include "engine/atomic_file.hpp"
+#include "engine/io/atomic_file.hpp"
 
 namespace slender {
 

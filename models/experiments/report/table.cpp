@@ -119,6 +119,27 @@ std::string Table::latex(const std::string& notice) const {
   return text + "\\hline\n\\end{tabular}\n\\end{table}\n";
 }
 
+std::string Table::plain(const std::string& notice) const {
+  const auto length = [](const std::string& cell) {
+    return std::ranges::count_if(cell, [](char c) { return (c & 0xC0) != 0x80; });
+  };
+  std::vector<std::string> lines(rows.size() + 1);
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    auto width = length(header[column]);
+    for (const auto& row : rows) width = std::max(width, length(row.at(column)));
+    const bool right = holds_numbers(*this, column);
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+      const std::string& cell = (line == 0 ? header : rows[line - 1])[column];
+      const std::string padding(right || column + 1 < header.size() ? width - length(cell) : 0,
+                                ' ');
+      lines[line] += fmt::format("  {}{}", right ? padding : cell, right ? cell : padding);
+    }
+  }
+  std::string text = full_caption(*this, notice) + "\n";
+  for (const std::string& line : lines) text += line + "\n";
+  return text;
+}
+
 std::string Table::html(const std::string& notice) const {
   std::vector<const char*> classes;
   for (std::size_t column = 0; column < header.size(); ++column)

@@ -1,4 +1,4 @@
-// A table of text in the four forms that a report writes. Whatever a cell holds stays text in each.
+// A table of text in the forms that a report takes. Whatever a cell holds stays text in each.
 #pragma once
 
 #include <string>
@@ -12,6 +12,7 @@ struct Table {
   std::string markdown(const std::string& notice) const;
   std::string csv(const std::string& notice) const;
   std::string latex(const std::string& notice) const;
+  std::string plain(const std::string& notice) const;  // for a terminal
   std::string html(const std::string& notice) const;
 
   std::string name;  // of its files

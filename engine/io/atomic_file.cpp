@@ -1,4 +1,4 @@
-#include "engine/atomic_file.hpp"
+#include "engine/io/atomic_file.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -24,6 +24,15 @@ AtomicFile::AtomicFile(std::filesystem::path target)
 AtomicFile::~AtomicFile() {
   std::fclose(file_);
   std::remove(temporary_.c_str());
+}
+
+void AtomicFile::remove_leftovers(const std::filesystem::path& target) {
+  const std::string start = fmt::format(".{}.", target.filename().string());
+  for (const auto& entry : std::filesystem::directory_iterator(target.parent_path())) {
+    if (entry.path().filename().string().starts_with(start) &&
+        entry.path().extension() == ".partial")
+      std::filesystem::remove(entry);
+  }
 }
 
 void AtomicFile::write(std::string_view bytes) {

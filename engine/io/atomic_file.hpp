@@ -15,6 +15,9 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  // What killed writers of this file left behind. Only for a caller that holds a lock on it.
+  static void remove_leftovers(const std::filesystem::path& target);
+
   void write(std::string_view bytes);
   // Until this is called, the target is untouched.
   void commit();

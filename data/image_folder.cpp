@@ -1,0 +1,128 @@
+#include "data/image_folder.hpp"
+
+#include <algorithm>
+
+namespace slender {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Larger images are brought down to CIFAR-10's size, which the networks were made for.
+constexpr int kLargestKeptSide = 64;
+constexpr int kUsualSide = 32;
+
+bool is_grey(const Image& image) {
+  for (std::size_t i = 0; i < image.rgb.size(); i += 3) {
+    if (image.rgb[i] != image.rgb[i + 1] || image.rgb[i] != image.rgb[i + 2]) return false;
+  }
+  return true;
+}
+
+// Stops reading as soon as nothing more can change the answer.
+Shape natural_shape(const ImageFolder& folder, const ReadOptions& options) {
+  const Image first = read_image(folder.files.front());
+  bool keep_size = !options.image_size && std::max(first.height, first.width) <= kLargestKeptSide;
+  bool grey = true;
+  for (auto file = folder.files.begin(); file != folder.files.end() && (keep_size || grey);
+       ++file) {
+    const Image image = read_image(*file);
+    keep_size = keep_size && image.height == first.height && image.width == first.width;
+    grey = grey && is_grey(image);
+  }
+  const int side = options.image_size.value_or(kUsualSide);
+  if (!keep_size && !options.image_size)
+    options.note(fmt::format(
+        "{0}: the images are scaled and cropped to {1} x {1}; --image-size changes that.",
+        folder.root.string(), side));
+  return {keep_size ? first.height : side, keep_size ? first.width : side, grey ? 1 : 3};
+}
+
+}  // namespace
+
+ImageFolder::ImageFolder(const fs::path& folder, const ReadOptions& options) : root(folder) {
+  if (fs::is_regular_file(folder)) {
+    root = folder.parent_path();
+    files = {folder};
+    return;
+  }
+  if (!fs::is_directory(folder)) throw InputError("{} is not a folder", folder.string());
+  std::vector<std::string> others;
+  for (auto entry = fs::recursive_directory_iterator(
+           folder, fs::directory_options::follow_directory_symlink);
+       entry != fs::end(entry); ++entry) {
+    const std::string name = entry->path().filename().string();
+    if (entry.depth() > 16)
+      throw InputError("{} is nested over 16 folders deep; does a link loop?",
+                       entry->path().string());
+    if (name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" ||
+        name == "desktop.ini") {
+      entry.disable_recursion_pending();
+    } else if (!entry->is_directory()) {
+      is_image_name(name) ? files.push_back(entry->path()) : others.push_back(name);
+    }
+  }
+  std::ranges::sort(files);
+  std::ranges::sort(others);
+  if (files.empty()) throw InputError("{} holds no JPEG or PNG images", folder.string());
+  if (!others.empty())
+    options.note(fmt::format("{}: left out {} files that are not JPEG or PNG: {}.", folder.string(),
+                             others.size(), listed(others)));
+}
+
+Rows ImageFolder::read(const Shape& sample, double zoom) const {
+  if (static_cast<double>(sample.count()) * static_cast<double>(files.size()) > kMaxDataBytes) {
+    throw InputError("{} images of {} are over the limit of {} GiB", files.size(), sample,
+                     kMaxDataBytes >> 30);
+  }
+  Rows rows{root.string(),
+            Tensor::empty(Device::cpu(1),
+                          {static_cast<int>(files.size()), sample[0], sample[1], sample[2]},
+                          DType::uint8)};
+  auto* out = rows.features.data<std::uint8_t>();
+  LabelCoder coder;
+  bool labelled = true;
+  for (const fs::path& file : files) {
+    const Image image = resize_and_crop(read_image(file), sample[0], sample[1], zoom);
+    if (sample[2] == 3) out = std::ranges::copy(image.rgb, out).out;
+    for (std::size_t i = 0; sample[2] == 1 && i < image.rgb.size(); i += 3)
+      *out++ = (299 * image.rgb[i] + 587 * image.rgb[i + 1] + 114 * image.rgb[i + 2] + 500) / 1000;
+    const fs::path relative = file.lexically_relative(root);
+    rows.files.push_back(relative.string());
+    labelled = labelled && relative.has_parent_path() && coder.add(relative.begin()->string());
+  }
+  if (labelled) coder.finish(rows);
+  return rows;
+}
+
+Rows read_image_folder(const RowsRequest& request) {
+  const ImageFolder folder(request.path, request.options);
+  const Shape sample = request.sample ? *request.sample : natural_shape(folder, request.options);
+  if (sample.rank() != 3 || (sample[2] != 1 && sample[2] != 3))
+    throw InputError("{} holds images, but the network takes samples of shape {}",
+                     request.path.string(), sample);
+  Rows rows = folder.read(sample);
+  if (request.use == Use::training && rows.labels.empty()) {
+    throw InputError(
+        "{}: to train, every image must be in a folder that is named after its class, with at most "
+        "{} classes",
+        rows.origin, LabelCoder::kMaxClasses);
+  }
+  const auto& classes = rows.schema.classes;
+  if (request.use == Use::training && std::ranges::count(classes, "train") > 0 &&
+      classes.size() <= 3 && std::ranges::any_of(classes, [](const std::string& name) {
+        return name == "test" || name.starts_with("val");
+      })) {
+    throw InputError(
+        "{0} is split into parts, not classes; use --dataset {0}/train, and --test for another "
+        "part",
+        rows.origin);
+  }
+  if (request.use == Use::measuring) {
+    const auto* pixels = rows.features.data<std::uint8_t>();
+    rows.features = Tensor::from<float>(Device::cpu(1), rows.features.shape(),
+                                        {pixels, pixels + rows.features.count()});
+  }
+  return rows;
+}
+
+}  // namespace slender

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "data/images.hpp"
+#include "data/rows.hpp"
+
+namespace slender {
+
+// The JPEG and PNG files in and below a folder, by name. An image's label is the folder directly
+// inside it that the image is under. A single image file counts as a folder of one.
+struct ImageFolder {
+  ImageFolder(const std::filesystem::path& folder, const ReadOptions& options);
+
+  // uint8 features [count, height, width, channels]; one channel is the images' luminance.
+  Rows read(const Shape& sample, double zoom = 1) const;
+
+  std::filesystem::path root;
+  std::vector<std::filesystem::path> files;
+};
+
+}  // namespace slender

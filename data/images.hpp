@@ -1,0 +1,34 @@
+// JPEG and PNG files.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "data/bytes.hpp"
+
+namespace slender {
+
+constexpr Index kMaxImagePixels = 100'000'000;
+
+struct Image {
+  int height;
+  int width;
+  std::vector<std::uint8_t> rgb{};
+};
+
+inline bool is_image_name(const std::filesystem::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".jpg" || extension == ".jpeg" || extension == ".png";
+}
+
+// Goes by the contents, not the name. What is transparent becomes white.
+Image read_image(const std::filesystem::path& file);
+
+// Scales the image so that it covers a box of the given size, and cuts that box from its middle.
+// With a zoom of 256 / 224 it scales the short side to 256 and cuts out 224, as torchvision does.
+Image resize_and_crop(const Image& image, int height, int width, double zoom = 1);
+
+constexpr int kPhotoSide = 224;
+constexpr double kPhotoZoom = 256.0 / kPhotoSide;
+
+}  // namespace slender

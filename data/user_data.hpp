@@ -1,0 +1,19 @@
+// Data sets from a user's own files.
+#pragma once
+
+#include "data/dataset.hpp"
+
+namespace slender {
+
+// Without a test file or part, a seeded fifth of the rows is held out.
+Dataset load_user_dataset(const std::filesystem::path& path, const std::filesystem::path& test,
+                          const ReadOptions& options);
+
+// Reads samples as a data set's were read: columns by name, images at its size, and labels by its
+// numbering. A label that it lacks becomes -1, which no prediction equals.
+Rows read_rows_like(RowsRequest request, const Schema& schema, const Shape& sample);
+
+// Every row is used: an eighth of the training part validates, and a short epoch repeats.
+Dataset with_every_row(Dataset dataset);
+
+}  // namespace slender

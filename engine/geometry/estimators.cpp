@@ -1,0 +1,146 @@
+#include "engine/geometry/estimators.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace slender {
+namespace {
+
+ScaleEstimate mean_and_deviation(int scale, std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return {scale, mean, count > 1 ? std::sqrt(squares / (count - 1)) : NAN};
+}
+
+// The root of the likelihood's slope, which falls as the dimension grows.
+double gride_root(const std::vector<double>& log_ratios, int near) {
+  const double total = std::accumulate(log_ratios.begin(), log_ratios.end(), 0.0);
+  if (!(total > 0)) return NAN;
+  const auto slope = [&](double dimension) {
+    double sum = 0;
+    for (const double x : log_ratios)
+      sum += x > 0 ? x / -std::expm1(-dimension * x) : 1 / dimension;
+    return static_cast<double>(log_ratios.size() - 1) / dimension + (near - 1) * sum -
+           (2 * near - 1) * total;
+  };
+  // 1 <= t / (1 - e^-t) <= 1 + t brackets it within about a factor of two.
+  const double pairs = static_cast<double>(log_ratios.size()) * near - 1;
+  double low = pairs / (2 * near - 1) / total;
+  double high = pairs / near / total;
+  while (high - low > 1e-7 * high) {
+    const double middle = (low + high) / 2;
+    (slope(middle) > 0 ? low : high) = middle;
+  }
+  return low;
+}
+
+}  // namespace
+
+// Within rounding, so that a lattice gives the same answer in any unit.
+void TwoNn::add(double first, double second) {
+  if (second > first * (1 + 1e-12)) log_ratios.push_back(std::log(second / first));
+}
+
+TwoNn::TwoNn(const NeighbourTable& table) {
+  for (int point = 0; table.k >= 2 && point < table.count(); ++point)
+    add(table.distances_of(point)[0], table.distances_of(point)[1]);
+  std::ranges::sort(log_ratios);
+}
+
+TwoNn::TwoNn(const NeighbourTable& table, std::span<const std::int32_t> points) {
+  std::vector<char> present(table.count());
+  for (const int point : points) present[point] = 1;
+  for (const int point : points) {
+    double nearest[2];
+    int found = 0;
+    for (int rank = 0; rank < table.k && found < 2; ++rank) {
+      if (present[table.neighbours_of(point)[rank]] != 0)
+        nearest[found++] = table.distances_of(point)[rank];
+    }
+    if (found < 2) {
+      std::vector<std::int32_t> rows(points.size());
+      std::ranges::transform(points, rows.begin(), [&](int each) { return table.rows[each]; });
+      *this = TwoNn(NeighbourTable(table.matrix, rows, 2));
+      return;
+    }
+    add(nearest[0], nearest[1]);
+  }
+  std::ranges::sort(log_ratios);
+}
+
+int TwoNn::fitted_points() const {
+  return static_cast<int>(std::min(std::ssize(log_ratios) * 9 / 10, std::ssize(log_ratios) - 2));
+}
+
+double TwoNn::y(int i) const {
+  return -std::log1p(-(i + 1.0) / static_cast<double>(log_ratios.size()));
+}
+
+double TwoNn::fit() const {
+  double products = 0;
+  double squares = 0;
+  for (int i = 0; i < fitted_points(); ++i) {
+    products += x(i) * y(i);
+    squares += x(i) * x(i);
+  }
+  return squares > 0 ? products / squares : NAN;
+}
+
+double TwoNn::likelihood() const {
+  if (fitted_points() < 1) return NAN;
+  return static_cast<double>(log_ratios.size() - 1) /
+         std::accumulate(log_ratios.begin(), log_ratios.end(), 0.0);
+}
+
+double levina_bickel(const NeighbourTable& table, int k) {
+  k = std::min(k, table.k);
+  double total = 0;
+  for (int point = 0; point < table.count(); ++point) {
+    const auto distances = table.distances_of(point);
+    for (int rank = 0; rank < k - 1; ++rank) total += std::log(distances[k - 1] / distances[rank]);
+  }
+  return total > 1e-12 * table.count() ? (k - 1.0) * table.count() / total : NAN;
+}
+
+std::vector<ScaleEstimate> gride(const NeighbourTable& table) {
+  std::vector<ScaleEstimate> estimates;
+  std::vector<double> log_ratios(table.count());
+  for (int near = 1; 2 * near <= table.k; near *= 2) {
+    for (int point = 0; point < table.count(); ++point) {
+      log_ratios[point] =
+          std::log(table.distances_of(point)[2 * near - 1] / table.distances_of(point)[near - 1]);
+    }
+    estimates.push_back({near, gride_root(log_ratios, near), NAN});
+  }
+  return estimates;
+}
+
+double subsample_deviation(const NeighbourTable& table, int subsamples, HostRandom& random) {
+  std::vector<double> fits;
+  for (int round = 0; round < subsamples; ++round) {
+    std::vector<std::int32_t> points = random.permutation(table.count());
+    points.resize(points.size() * 9 / 10);
+    std::ranges::sort(points);  // the lists are then read in order
+    fits.push_back(TwoNn(table, points).fit());
+  }
+  return mean_and_deviation(0, fits).deviation;
+}
+
+std::vector<ScaleEstimate> decimation(const NeighbourTable& table, HostRandom& random) {
+  std::vector<ScaleEstimate> estimates;
+  for (int blocks = 1; blocks <= 20 && table.count() / blocks >= 10; ++blocks) {
+    const std::vector<std::int32_t> points = random.permutation(table.count());
+    const int size = table.count() / blocks;
+    std::vector<double> fits(blocks);
+    for (Index block = 0; block < blocks; ++block)
+      fits[block] = TwoNn(table, std::span(points).subspan(block * size, size)).fit();
+    estimates.push_back(mean_and_deviation(size, fits));
+  }
+  return estimates;
+}
+
+}  // namespace slender

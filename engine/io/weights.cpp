@@ -1,0 +1,100 @@
+#include "engine/io/weights.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <span>
+
+namespace slender {
+namespace {
+
+template <class Value>
+void swap_axes_into(const Tensor& x, Index a, Index b, const Tensor& out) {
+  const Value* from = x.data<Value>();
+  auto* to = out.data<Value>();
+  for (Index group = 0, count = x.count(); group < count; group += a * b) {
+    for (Index j = 0; j < b; ++j) {
+      for (Index i = 0; i < a; ++i) *to++ = from[group + i * b + j];
+    }
+  }
+}
+
+struct TorchLayout {
+  explicit TorchLayout(const NamedTensor& entry)
+      : shape(entry.tensor.shape()), channels(entry.channels) {
+    if (channels > 1) pixels = entry.tensor.count() / shape[0] / channels;
+    if (shape.rank() == 4) shape = {shape[0], shape[3], shape[1], shape[2]};
+  }
+
+  Shape shape;
+  Index channels;
+  Index pixels = 1;
+};
+
+std::string stored_name(const std::string& name, const SafetensorsFile& file,
+                        const std::map<std::string, std::string>& aliases) {
+  const std::size_t dot = name.rfind('.');
+  const auto alias = aliases.find(name.substr(0, dot));
+  if (file.entries.contains(name) || alias == aliases.end()) return name;
+  const std::string other = alias->second + name.substr(dot);
+  return file.entries.contains(other) ? other : name;
+}
+
+}  // namespace
+
+Tensor swap_inner_axes(const Tensor& x, Index a, Index b, const Shape& shape) {
+  if (a == 1 || b == 1) return x.view(shape);
+  Tensor out = Tensor::empty(Device::cpu(1), shape, x.dtype());
+  (x.dtype() == DType::uint8 ? swap_axes_into<std::uint8_t> : swap_axes_into<float>)(x, a, b, out);
+  return out;
+}
+
+void save_weights(const Module& module, const std::filesystem::path& file, Metadata metadata) {
+  std::map<std::string, Tensor> tensors;
+  for (const NamedTensor& entry : module.state()) {
+    const TorchLayout layout(entry);
+    tensors[entry.name] =
+        swap_inner_axes(entry.tensor.on_host(), layout.pixels, layout.channels, layout.shape);
+  }
+  metadata["format"] = "pt";
+  write_safetensors(file, tensors, metadata);
+}
+
+void load_weights(const Module& module, const SafetensorsFile& file,
+                  const std::map<std::string, std::string>& aliases) {
+  const std::string place = file.path.string();
+  std::set<std::string> used;
+  for (const NamedTensor& entry : module.state()) {
+    const std::string name = stored_name(entry.name, file, aliases);
+    if (!file.entries.contains(name))
+      throw InputError("{} has no tensor {}; is it for another architecture?", place, name);
+    const Shape found = file.entries.at(name).array.checked_shape(
+        fmt::format("{} in {}", name, place), kMaxDataBytes, DType::float32);
+    // Under another name, a linear layer may be stored as the convolution that it equals.
+    const bool reshaped =
+        name != entry.name && found.rank() == 4 &&
+        Shape{found[0], static_cast<int>(found.count(1, 4))} == entry.tensor.shape();
+    if (found != TorchLayout(entry).shape && !reshaped)
+      throw InputError("{} in {} has shape {}, not {}", name, place, found,
+                       TorchLayout(entry).shape);
+    used.insert(name);
+  }
+  for (const auto& [name, entry] : file.entries) {
+    if (!used.contains(name) && !name.ends_with(".num_batches_tracked"))
+      throw InputError("{} has a tensor {} that this architecture lacks", place, name);
+  }
+
+  for (const NamedTensor& entry : module.state()) {
+    const std::string name = stored_name(entry.name, file, aliases);
+    const Tensor values = file.read(name);
+    if (!std::ranges::all_of(std::span(values.data(), values.count()),
+                             [](float value) { return std::isfinite(value); })) {
+      throw InputError("{} in {} holds a NaN or an infinity", name, place);
+    }
+    const TorchLayout layout(entry);
+    entry.tensor.copy_from(
+        swap_inner_axes(values, layout.channels, layout.pixels, entry.tensor.shape()));
+  }
+}
+
+}  // namespace slender

@@ -1,0 +1,90 @@
+// eval, predict and embed.
+#include <cmath>
+#include <span>
+
+#include "data/npy.hpp"
+#include "engine/io/atomic_file.hpp"
+#include "engine/slender.hpp"
+#include "kernels/tally/tally.hpp"
+#include "models/apps/run_input.hpp"
+#include "models/experiments/report/table.hpp"
+
+namespace slender {
+namespace {
+
+void check_output(const RunInput& request, const std::string& out) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(out, request.input, absent))
+    throw InputError("--out: {} is the input; choose another name", out);
+}
+
+Outputs finite_outputs(const LoadedRun& run) {
+  Outputs outputs = outputs_for(*run.model.net, run.part);
+  if (std::isnan(accuracy(outputs.logits, outputs.labels)))
+    throw InputError("{} has values so far from the training data's that the network overflows",
+                     run.origin);
+  return outputs;
+}
+
+}  // namespace
+
+void eval_command(const CommonOptions& options, const RunInput& request) {
+  const LoadedRun run(options, request, Use::training);
+  const Evaluation result = evaluation_of(finite_outputs(run));
+  if (options.json)
+    return print_json({{"input", run.origin},
+                       {"samples", run.part.count()},
+                       {"test_accuracy", result.accuracy},
+                       {"erank", shortest(result.rank)}});
+  fmt::print("On {}\n  accuracy        {:.2f}% of {} samples\n  effective rank  {:.1f}\n",
+             run.origin, result.accuracy, run.part.count(), result.rank);
+}
+
+void predict_command(const CommonOptions& options, const RunInput& request,
+                     const std::string& out) {
+  check_output(request, out);
+  const LoadedRun run(options, request, Use::applying);
+  const std::vector<float> logits = finite_outputs(run).logits.download();
+  const std::vector<std::string>& classes = run.model.schema.classes;
+  Json result{{"classes", classes}, {"predictions", Json::array()}};
+  if (!run.files.empty()) result["files"] = run.files;
+  std::string csv = fmt::format("{},prediction,probability\n", run.files.empty() ? "row" : "file");
+  for (std::size_t row = 0; row < static_cast<std::size_t>(run.part.count()); ++row) {
+    const std::span scores(&logits[row * classes.size()], classes.size());
+    const int best = kernels::predicted_class(scores.data(), static_cast<int>(scores.size()));
+    float total = 0;
+    for (const float score : scores) total += std::exp(score - scores[best]);
+    if (options.json) {
+      result["predictions"].push_back(classes[best]);
+      result["probabilities"].push_back(shortest(1 / total));
+      std::ranges::transform(
+          scores, std::back_inserter(result["logits"].emplace_back(Json::array())), shortest);
+    } else {
+      csv += fmt::format("{},{},{:.6f}\n",
+                         run.files.empty() ? std::to_string(row + 1) : csv_field(run.files[row]),
+                         csv_field(classes[best]), 1 / total);
+    }
+  }
+  const std::string text = options.json ? to_text(result, -1) : csv;
+  out.empty() ? fmt::print("{}", text) : write_atomically(out, text);
+}
+
+void embed_command(const CommonOptions& options, const RunInput& request, const std::string& out,
+                   std::optional<int> dims) {
+  check_output(request, out);
+  const LoadedRun run(options, request, Use::applying);
+  Tensor z = finite_outputs(run).z;
+  if (dims) {
+    const PrincipalComponents components = run.model.components();
+    if (*dims > components.axes.shape()[0])
+      throw InputError("--dims: this run has {} principal components", components.axes.shape()[0]);
+    z = components.project(z, *dims);
+  }
+  write_npy(out, z);
+  if (options.json)
+    return print_json(
+        {{"input", run.origin}, {"out", out}, {"rows", z.shape()[0]}, {"columns", z.shape()[1]}});
+  fmt::print("{}: float32 {}, from {}\n", out, z.shape(), run.origin);
+}
+
+}  // namespace slender

@@ -1,0 +1,71 @@
+#include "models/nets/imagenet.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/io/weights.hpp"
+#include "engine/slender.hpp"
+
+namespace slender {
+
+std::vector<std::string> imagenet_architectures() {
+  return {"alexnet",  "vgg11",    "vgg13",    "vgg16",    "vgg19",    "vgg11_bn",  "vgg13_bn",
+          "vgg16_bn", "vgg19_bn", "resnet18", "resnet34", "resnet50", "resnet101", "resnet152"};
+}
+
+std::unique_ptr<ImagenetNet> ImagenetNet::make(const std::string& architecture, Init& init,
+                                               int classes) {
+  if (std::ranges::count(imagenet_architectures(), architecture) == 0)
+    throw InputError(
+        "'{}' is not alexnet, vgg11, 13, 16 or 19 (with or without _bn), or resnet18, 34, 50, 101 "
+        "or 152",
+        architecture);
+  const auto depth = [&] {
+    return std::stoi(architecture.substr(architecture.find_first_of("0123456789")));
+  };
+  std::unique_ptr<ImagenetNet> net;
+  if (architecture == "alexnet") net = make_alexnet(init, classes);
+  if (architecture.starts_with("vgg"))
+    net = make_vgg(init, depth(), architecture.ends_with("_bn"), classes);
+  if (architecture.starts_with("resnet")) net = make_resnet(init, depth(), classes);
+  net->eval();
+  // Their gradients' memory would double the network's.
+  for (const Tensor& parameter : net->parameters()) parameter.freeze();
+  init.device.backend().pool->release_idle_blocks();
+  return net;
+}
+
+std::unique_ptr<ImagenetNet> ImagenetNet::load(const std::string& architecture,
+                                               const std::filesystem::path& weights,
+                                               const Device& device) {
+  const SafetensorsFile file(weights);
+  Index classes = 1000;
+  for (const char* name : {"fc.bias", "classifier.6.bias", "head.fc.bias"}) {
+    if (file.entries.contains(name)) classes = file.read(name).count();
+  }
+  Init init(device, 0);
+  auto net = make(architecture, init, static_cast<int>(classes));
+  load_weights(*net, file,
+               {{"classifier.0", "pre_logits.fc1"},
+                {"classifier.3", "pre_logits.fc2"},
+                {"classifier.6", "head.fc"}});
+  return net;
+}
+
+void ImagenetNet::add_head(Init& init, const std::string& name, int inputs, int classes) {
+  head_inputs_ = inputs;
+  head_ = &add_module<Linear>(name, init, inputs, classes);
+  add_step(1, "output", [this](const Tensor& x) { return (*head_)(x); });
+}
+
+Linear& ImagenetNet::replace_head(Init& init, int classes) {
+  return *(head_ = &add_module<Linear>("new_head", init, head_inputs_, classes));
+}
+
+void ImagenetNet::draw_he_normal(Init& init, const Tensor& weight) {
+  const double fan_out = static_cast<double>(weight.count()) / weight.shape().back();
+  weight.copy_from(static_cast<float>(std::sqrt(2 / fan_out)) *
+                   random_normal(weight.shape(), init.noise));
+}
+
+}  // namespace slender

@@ -1,0 +1,85 @@
+#include "engine/geometry/neighbours.hpp"
+
+#include <numeric>
+
+#include "tests/support/test.hpp"
+
+namespace slender::test {
+namespace {
+
+void check_neighbours(const Array& x, int k, bool doubles = false) {
+  const Device device = test_device();
+  const Tensor tensor = doubles ? Tensor::from(device, x.shape, x.values) : x.on(device);
+  const Array stored = doubles ? x : Array::of(tensor);
+  const NeighbourTable table(tensor, distinct_rows(tensor), k);
+  const Index columns = x.shape[1];
+  int wrong = 0;
+  for (int point = 0; point < table.count(); ++point) {
+    std::vector<std::pair<double, int>> all;
+    for (int other = 0; other < table.count(); ++other) {
+      double sum = 0;
+      for (Index i = 0; i < columns; ++i) {
+        const double gap =
+            stored[table.rows[point] * columns + i] - stored[table.rows[other] * columns + i];
+        sum += gap * gap;
+      }
+      if (other != point) all.emplace_back(std::sqrt(sum), other);
+    }
+    std::partial_sort(all.begin(), all.begin() + table.k, all.end());
+    for (int rank = 0; rank < table.k; ++rank) {
+      const bool same = table.neighbours_of(point)[rank] == all[rank].second &&
+                        std::abs(table.distances_of(point)[rank] / all[rank].first - 1) < 1e-13;
+      wrong += same ? 0 : 1;
+    }
+  }
+  CAPTURE(fmt::format("{}", x.shape), k, doubles);
+  CHECK(table.k == std::min(k, table.count() - 1));
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("neighbours on random shapes", "[small][t4]") {
+  check_property(8, [] {
+    check_neighbours(Array::normal({pick(2, 140), pick(1, 70)}, 1), pick(1, 20), pick(0, 1) == 1);
+  });
+}
+
+TEST_CASE("neighbours over many tiles, rounds and pieces") {
+  check_neighbours(Array::normal({on_cuda() ? 500 : 1'000, 5}, 1), 2);
+  check_neighbours(Array::normal({300, 3}, 1), 64);
+  check_neighbours(Array::normal({40, 4'200}, 1), 3);
+}
+
+TEST_CASE("neighbours where a float32 product fails") {
+  const Shape shape{90, 6};
+  check_neighbours(Array::normal(shape, 1, 1e6), 4);
+  for (const double scale : {1e-15, 1e15}) check_neighbours(Array::normal(shape, 1, 0, scale), 4);
+
+  Array clusters = Array::normal(shape, 2);
+  Array last_bits = clusters;
+  Array last_double_bits = clusters;
+  for (Index at = 0; at < shape.count(); ++at) {
+    const double cluster = at / 6 % 2 == 0 ? 1 : -1;
+    clusters[at] += 1e5 * cluster;
+    last_bits[at] = cluster * (1 + std::round(std::abs(9 * last_bits[at])) * 0x1p-23);
+    last_double_bits[at] = cluster * (1 + std::round(std::abs(9 * last_double_bits[at])) * 0x1p-52);
+  }
+  check_neighbours(clusters, 4);
+  check_neighbours(last_bits, 4);
+  check_neighbours(last_double_bits, 4, true);
+}
+
+TEST_CASE("of equally distant neighbours, the first come first") {
+  Array corners = Array::zeros({40, 40});
+  for (Index i = 0; i < 40; ++i) corners[i * 41] = 1;
+  check_neighbours(corners, 3);
+}
+
+TEST_CASE("repeated rows are found, minus zero among them, and a NaN is refused") {
+  const Device device = test_device();
+  CHECK(distinct_rows(Tensor::from<float>(device, {5, 2}, {1, 0, 2, 3, 1, -0.0F, 0, 1, 2, 3})) ==
+        std::vector<std::int32_t>{0, 1, 3});
+  CHECK_THROWS_WITH(distinct_rows(Tensor::from<float>(device, {2, 1}, {1, NAN})), says("row 2"));
+}
+
+}  // namespace
+}  // namespace slender::test
