@@ -88,13 +88,12 @@ bool is_tar(const fs::path& file) {
 std::optional<fs::path> find_cifar(const fs::path& place) {
   if (holds_batches(place) || (is_tar(place) && fs::is_regular_file(place))) return place;
   if (holds_batches(place / "cifar-10-batches-bin")) return place / "cifar-10-batches-bin";
-  // In this order "binary" comes before "python".
   std::vector<fs::path> found = sorted_entries(place);
   std::erase_if(found, [](const fs::path& entry) {
     return !entry.filename().string().starts_with("cifar-10") ||
            !(is_tar(entry) || holds_batches(entry));
   });
-  std::ranges::stable_partition(found, [](const fs::path& entry) {
+  std::stable_partition(found.begin(), found.end(), [](const fs::path& entry) {
     return entry.filename().string().find("-py") == std::string::npos;
   });
   return found.empty() ? std::nullopt : std::optional(found.front());

@@ -1,5 +1,6 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -17,7 +18,8 @@ foreach(op IN LISTS ops)
 endforeach()
 
 add_library(slender_headers INTERFACE)
-target_include_directories(slender_headers INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(slender_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/slender>)
 target_compile_features(slender_headers INTERFACE cxx_std_20)
 target_link_libraries(slender_headers INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
 
@@ -30,7 +32,8 @@ target_compile_options(slender_eigen INTERFACE
                        "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 
 add_library(slender_cpu STATIC ${cpu_sources})
-target_link_libraries(slender_cpu PUBLIC slender_headers PRIVATE slender_eigen OpenMP::OpenMP_CXX)
+target_link_libraries(slender_cpu PUBLIC slender_headers
+                      PRIVATE $<BUILD_INTERFACE:slender_eigen> OpenMP::OpenMP_CXX Threads::Threads)
 
 if(SLENDER_CUDA)
   add_library(slender_cuda STATIC ${cuda_sources})

@@ -53,6 +53,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 # CMake 3.25 does not know C++20 for CUDA, hence the bare flag.
 set(nvcc_flags -std=c++20 -lineinfo -Xcompiler=-Wall,-Wextra -Xptxas=-warn-spills)
+# A project that fetches Slender and names no build type must still get fast kernels.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  list(APPEND host_flags -O3)
+endif()
+# GCC 12 sees overlapping copies inside std::string where there are none (its bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(APPEND host_flags -Wno-restrict)
+endif()
 if(SLENDER_WERROR)
   list(APPEND host_flags -Werror)
   list(APPEND nvcc_flags -Werror=all-warnings)

@@ -1,6 +1,5 @@
 find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED CONFIG)
-find_package(Threads REQUIRED)
 
 # Nothing here is hot, and -O3 would double the time to build it. Joining files halves it again,
 # since most of it goes to the same few headers.
@@ -16,7 +15,7 @@ target_link_libraries(slender_models PUBLIC slender_data)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS experiments/*.cpp)
 add_models_library(slender_experiments STATIC ${sources})
-target_link_libraries(slender_experiments PUBLIC slender_models PRIVATE Boost::headers Threads::Threads)
+target_link_libraries(slender_experiments PUBLIC slender_models PRIVATE Boost::headers)
 
 # What all the binaries share.
 add_models_library(slender_cli STATIC apps/common.cpp apps/experiment_app.cpp apps/flags.cpp
@@ -38,10 +37,13 @@ function(add_program name engine)
 endfunction()
 
 add_program(slender slender_engine $<TARGET_OBJECTS:slender_commands>)
+install(TARGETS slender)
 foreach(name mlp cnn ablation bottleneck id-mnist id-pretrained)
   string(REPLACE "-" "_" file ${name})
   add_program(exp-${name} slender_engine apps/exp_${file}.cpp)
+  install(TARGETS exp-${name})
 endforeach()
 if(SLENDER_EMULATOR)
   add_program(slender-emulated slender_engine_emulated $<TARGET_OBJECTS:slender_commands>)
+  install(TARGETS slender-emulated)
 endif()

@@ -75,6 +75,8 @@ if(SLENDER_EMULATOR)
                        "SLENDER_TEST_DEVICE=cuda;SLENDER_EMULATED_GPU=t4;SLENDER_EMULATED_ORDER=reversed")
 endif()
 
+add_program(imagenet-logits slender_engine models/nets/imagenet_logits.cpp)
+
 foreach(file IN LISTS program_tests)
   string(REPLACE "_test.py" "" name ${file})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <set>
 #include <span>
 
@@ -28,11 +29,16 @@ bool is_comment(const Record& record) {
 struct Reading {
   Reading(const std::filesystem::path& file, char separator) : delimiter(separator) {
     std::size_t fields = 0;
-    for_each_record(file, delimiter, [&](const Record& record) {
-      records.push_back(record);
-      return (fields += record.fields.size()) < kSampleFields ? records.size() < kSampleRecords
-                                                              : records.size() < 4;
-    });
+    try {
+      for_each_record(file, delimiter, [&](const Record& record) {
+        records.push_back(record);
+        return (fields += record.fields.size()) < kSampleFields ? records.size() < kSampleRecords
+                                                                : records.size() < 4;
+      });
+    } catch (const InputError&) {
+      // Under a wrong delimiter, sound quotes can look unclosed.
+      failure = std::current_exception();
+    }
     // Only records with numbers vote, since titles and headers have none. Ties go to the wider.
     std::map<std::size_t, int> votes;
     for (const Record& record : records) {
@@ -51,6 +57,7 @@ struct Reading {
   Records records;
   std::size_t width = 0;
   int agreeing = 0;
+  std::exception_ptr failure;
 };
 
 // A tab or a semicolon on most lines can hardly be anything else, while a comma may be a decimal
@@ -59,9 +66,12 @@ Reading best_reading(const std::filesystem::path& file) {
   std::optional<Reading> best;
   for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
     Reading reading(file, delimiter);
-    if (reading.width > 1 && 2 * reading.agreeing >= std::ssize(reading.records)) return reading;
-    if (!best || reading.agreeing > best->agreeing) best = std::move(reading);
+    const bool convincing =
+        reading.width > 1 && 2 * reading.agreeing >= std::ssize(reading.records);
+    if (!best || convincing || reading.agreeing > best->agreeing) best = std::move(reading);
+    if (convincing) break;
   }
+  if (best->failure) std::rethrow_exception(best->failure);
   if (best->agreeing == 0) throw InputError("{} holds no rows of numbers", file.string());
   return *best;
 }

@@ -56,7 +56,9 @@ std::vector<std::int32_t> distinct_rows(const Tensor& x) {
       return std::span(values + number * matrix.columns, matrix.columns);
     };
     std::ranges::stable_sort(rows, std::ranges::lexicographical_compare, row);
-    rows.erase(std::ranges::unique(rows, std::ranges::equal, row).begin(), rows.end());
+    rows.erase(std::unique(rows.begin(), rows.end(),
+                           [&](int a, int b) { return std::ranges::equal(row(a), row(b)); }),
+               rows.end());
   });
   std::ranges::sort(rows);
   return rows;

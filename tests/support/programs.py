@@ -30,6 +30,7 @@ class ProgramTest(unittest.TestCase):
             [BIN / program, *map(str, arguments)],
             capture_output=True,
             text=True,
+            errors="replace",
             check=False,
             cwd=self.folder,
             env=self.environment,

@@ -1,0 +1,141 @@
+"""A small table, saved as people and spreadsheets save it, must never be misread in silence."""
+
+import gzip
+import unittest
+
+from files import flowers, table
+from programs import ProgramTest
+
+NAMES = ["a", "b", "c", "d", "label"]
+ROWS = flowers()
+CLEAN = table([NAMES, *ROWS])
+NUMBERS = [row[:4] for row in ROWS]
+TRAIN = ["train", "--device=cpu", "--max-steps=3", "--hidden=8", "--dataset"]
+
+
+def with_cell(text, row=5, column=1):
+    rows = [list(each) for each in ROWS]
+    rows[row][column] = text
+    return table([NAMES, *rows])
+
+
+def indexed(name, first=0):
+    return table([[name, *NAMES]] + [[first + i, *row] for i, row in enumerate(ROWS)])
+
+
+SAME = {
+    "Excel's UTF-8": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN[:-1],
+    "quoted": table([[f'"{cell}"' for cell in row] for row in [NAMES, *ROWS]]),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "blank rows": CLEAN.replace("\n", "\n\n", 9) + ",,,,\n,,,,\n",
+    "trailing commas": CLEAN.replace("\n", ",,\n"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "German": CLEAN.replace(",", ";").replace(".", ","),
+    "German tabs": CLEAN.replace(",", "\t").replace(".", ","),
+    "German with commas": table([[f'"{c}"'.replace(".", ",") for c in r] for r in [NAMES, *ROWS]]),
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "title": "Flowers of 2024\n\n" + CLEAN,
+    "padded title": "Flowers,,,,\n2024,,,,\n,,,,\n" + CLEAN,
+    "title with commas": "Flowers, June, by Ann\n" + CLEAN,
+    "units": CLEAN.replace("\n", "\ncm,cm,cm,cm,\n", 1),
+    "comments": "# made by hand\n" + CLEAN + "# the end\n",
+    "pandas": indexed(""),
+    "pandas twice": indexed("Unnamed: 0"),
+    "an id": indexed("ID", 100),
+    "R": table([NAMES] + [[f'"{i + 1}"', *row] for i, row in enumerate(ROWS)]),
+    "a text column": table([["note", *NAMES]] + [['"a, ""b""\nc"', *row] for row in ROWS]),
+    "label first": table([[row[4], *row[:4]] for row in [NAMES, *ROWS]]),
+    "aligned": table([NAMES, *ROWS], "   "),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "gzipped": gzip.compress(CLEAN.encode()),
+}
+
+REFUSED = {
+    with_cell("nan"): "line 7 (row 6), column 2 (b)",
+    with_cell("1e999"): "not a finite number",
+    with_cell(""): "missing",
+    with_cell("NA"): "missing",
+    with_cell("1.2x"): "'1.2x' is not a plain number",
+    with_cell("1.2x", row=0): "'1.2x' is not a plain number",
+    with_cell("1,5"): "line 7",
+    with_cell('"1,234.5"'): "thousands",
+    with_cell('"5'): "quote is never closed",
+    CLEAN + "1,2,3,4,Total\n": "summary",
+    CLEAN + CLEAN: "line 62",
+    CLEAN.replace(".", ","): "decimal commas",
+    table([NAMES] + [[f"{row[0]}%", *row[1:]] for row in ROWS]): "%",
+    table([NAMES] + [[f"1,{100 + i}", 1, 2, i, "x"] for i in range(9)], "\t"): "--decimal",
+    "<!DOCTYPE html><p>1,2": "HTML",
+    "": "empty",
+    "a,b,label\n": "no rows",
+}
+
+
+class TableTest(ProgramTest):
+    def save(self, content):
+        path = self.folder / "my table.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def test_every_usual_form_gives_the_same_numbers(self):
+        for command in [TRAIN, ["dim"]]:
+            expected = self.numbers_of(*command, self.save(CLEAN))
+            for name, content in SAME.items():
+                with self.subTest(name, command=command[0]):
+                    self.assertEqual(self.numbers_of(*command, self.save(content)), expected)
+
+    def test_forms_without_labels_give_the_same_dimension(self):
+        expected = self.numbers_of("dim", self.save(CLEAN))
+        savetxt = table([[f"{value:.18e}" for value in row] for row in NUMBERS], " ")
+        pandas = table([["", 0, 1, 2, 3]] + [[i, *row] for i, row in enumerate(NUMBERS)])
+        for content in [table(NUMBERS), table(ROWS), savetxt, "# a b c d\n" + savetxt, pandas]:
+            with self.subTest(content[:30]):
+                self.assertEqual(self.numbers_of("dim", self.save(content)), expected)
+
+    def test_what_is_wrong_or_ambiguous_is_named(self):
+        for command in [TRAIN, ["dim"]]:
+            for content, cause in REFUSED.items():
+                with self.subTest(cause, command=command[0]):
+                    self.assert_refused([*command, self.save(content)], "my table.csv", cause)
+
+    def test_a_header_of_numbers_is_asked_about(self):
+        path = self.save(table([[2019, 2020, 2021, 2022], *NUMBERS]))
+        self.assert_refused(["dim", path], "--header")
+        self.assertEqual(self.json_of("dim", path, "--header=yes")["rows"], 60)
+        self.assertEqual(self.json_of("dim", path, "--header=no")["rows"], 61)
+
+    def test_what_is_left_out_is_said_even_when_quiet(self):
+        said = self.run_program("slender", "dim", self.save(indexed("")), "--quiet").stderr
+        self.assertIn("column 1 is an index", said)
+        self.assertIn("column 6 (label) holds labels", said)
+
+    def test_x_and_y_are_coordinates(self):
+        path = self.save(table([["x", "y"]] + [[i * i, 0] for i in range(10)]))
+        result = self.json_of("dim", path)
+        self.assertEqual(result["columns"], 2)
+        self.assertAlmostEqual(result["twonn"], 2.708600, places=6)
+
+    def test_labels_are_found_or_asked_for(self):
+        expected = self.numbers_of(*TRAIN, self.save(CLEAN))
+        for labels in [(1, 2, 3), (-1, 7, 100), ("1.0", "2.0", "10.0")]:
+            content = table([NAMES, *flowers(labels=labels)])
+            self.assertEqual(self.numbers_of(*TRAIN, self.save(content)), expected)
+        self.assert_refused([*TRAIN, self.save(table(ROWS))], "--label")
+        self.assertEqual(self.numbers_of(*TRAIN, self.save(table(ROWS)), "--label=last"), expected)
+        self.assert_refused([*TRAIN, self.save(CLEAN), "--label=a"], "right --label")
+        self.assert_refused([*TRAIN, self.save(CLEAN), "--label=kind"], "no column 'kind'", "'d'")
+        self.assert_refused([*TRAIN, self.save(with_cell("", column=4))], "label is missing")
+        latin = CLEAN.replace("rose", "rosé").encode("cp1252")
+        self.assertEqual(self.run_program("slender", "dim", self.save(latin)).returncode, 0)
+        self.assert_refused([*TRAIN, self.save(latin)], "UTF-8")
+
+    def test_every_row_is_used_and_a_short_epoch_repeats(self):
+        result = self.json_of("train", "--epochs=1", "--dataset", self.save(CLEAN))
+        sizes = [result[key] for key in ["train_size", "val_size", "test_size", "steps"]]
+        self.assertEqual(sizes, [42, 6, 12, 40])
+
+
+if __name__ == "__main__":
+    unittest.main()

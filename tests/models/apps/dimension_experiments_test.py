@@ -1,0 +1,50 @@
+import random
+import unittest
+
+from files import npy, png
+from programs import ProgramTest, idx_files, write_files
+
+
+class DimensionExperimentsTest(ProgramTest):
+    def test_a_report_adds_the_slower_analyses(self):
+        draw = random.Random(0)
+        (self.folder / "x.npy").write_bytes(npy((300, 3), [draw.random() for _ in range(900)]))
+        found = self.json_of("dim", "x.npy", "--report=r")
+        self.assertEqual([len(found[key]) for key in ["decimation", "gaussian_control"]], [20, 20])
+        self.output_of("report", "r")
+        for name in ["fit", "scale", "spectrum"]:
+            self.assertGreater(len((self.folder / f"r/figures/{name}.csv").read_text()), 100)
+
+    def test_exp_id_mnist_profiles_every_variant(self):
+        write_files(self.folder / "set", idx_files(12))
+        flags = ["--datasets=set", "--epochs=1", "--seeds=1", "--methods=standard,idrr"]
+        tables = self.json_of(*flags, "--preset=quick", program="exp-id-mnist")["tables"]
+        variants = [row[0] for row in tables["profiles"]["rows"]]
+        self.assertEqual(variants, ["trained", "luminance 100", "shuffled", "untrained"])
+        self.assertEqual(len(tables["methods"]["rows"]), 4)
+
+    def test_exp_id_pretrained_runs_every_part_and_withholds_r(self):
+        draw = random.Random(0)
+        files = {
+            f"{name}/{i}_.png": png(4, 2, 8, lambda r, c: draw.randbytes(3))
+            for name, count in [("a", 10), ("b", 2)]
+            for i in range(count)
+        }
+        write_files(self.folder / "photos", files)
+        self.output_of("resnet18", "w.safetensors", program="imagenet-logits")
+        flags = ["--net=resnet18=w.safetensors", "--images=photos", "--datasets=photos"]
+        tables = self.json_of(*flags, "--epochs=1", "--out=e", program="exp-id-pretrained")[
+            "tables"
+        ]
+        for number in range(1, 5):
+            layers = [row[0] for row in tables[f"layers-{number}"]["rows"]]
+            self.assertEqual(
+                layers[:3] + layers[-2:], "input maxpool layer1 avgpool output".split()
+            )
+        self.assertIn("withheld", (self.folder / "e/last-hidden.md").read_text())
+        wrong = ["profile", "--arch=resnet34", "--weights=w.safetensors", "--images=photos"]
+        self.assert_refused(wrong, "no tensor layer1.2.conv1.weight")
+
+
+if __name__ == "__main__":
+    unittest.main()

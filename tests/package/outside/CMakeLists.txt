@@ -1,0 +1,14 @@
+# A project of its own, which takes Slender from an installation or from a git URL.
+cmake_minimum_required(VERSION 3.22)
+project(outside LANGUAGES CXX)
+
+if(SLENDER_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(slender GIT_REPOSITORY ${SLENDER_GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(slender)
+else()
+  find_package(slender REQUIRED)
+endif()
+
+add_executable(rings rings.cpp)
+target_link_libraries(rings PRIVATE slender::engine)
