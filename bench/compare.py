@@ -4,23 +4,27 @@ import argparse
 import json
 import os
 import re
-import statistics
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+
+from tables import Results, tables
 
 HERE = Path(__file__).parent
 
 
-def time_slender(options: argparse.Namespace) -> dict[str, Any]:
+def time_slender(options: argparse.Namespace) -> Results:
     command = [options.program, "--json", f"--device={options.device}"]
     command += [f"--threads={options.threads}", f"--benchmark_filter={options.filter}"]
-    command += ["--benchmark_repetitions=5", "--benchmark_min_time=0.1"]
+    command += ["--benchmark_repetitions=5", "--benchmark_min_time=0.05"]
     raw = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout or "{}")
     if not raw.get("benchmarks"):
         sys.exit(f"error: slender-bench timed nothing for '{options.filter}'")
-    results: dict[str, Any] = {"context": raw["context"], "benchmarks": {}, "failures": {}}
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    context = {key: raw["context"][key] for key in ["device", "hardware"]}
+    context["processor"] = processor[1] if processor else "Unknown CPU"
+    context["versions"] = {key: raw["context"][key] for key in ["Slender", "compiler"]}
+    results: Results = {"context": context, "benchmarks": {}, "failures": {}}
     for run in raw["benchmarks"]:
         name = re.sub(r"(/iterations:\d+)?/manual_time$", "", run["run_name"])
         if run.get("error_occurred") and not run["error_message"].startswith("skipped"):
@@ -28,35 +32,30 @@ def time_slender(options: argparse.Namespace) -> dict[str, Any]:
         if run["run_type"] == "iteration" and not run.get("error_occurred"):
             name, _, peer = name.partition("/peer:")
             entry = results["benchmarks"].setdefault(name, {"us": {}})
-            entry["us"].setdefault(peer or "Slender", []).append(run["real_time"])
+            entry["us"].setdefault(peer or "Slender", []).append(round(run["real_time"], 2))
             if not peer:
                 entry.update(flops=run["flops"], bytes=run["bytes"])
     return results
 
 
-def add_pytorch(results: dict[str, Any], options: argparse.Namespace) -> None:
+def add_peer(script: str, results: Results, options: argparse.Namespace) -> None:
     device = results["context"]["device"]
     modes = options.modes or ("eager,compile" if device == "cpu" else "eager,graph,compile")
-    command = [sys.executable, str(HERE / "peers/time_pytorch.py"), *results["benchmarks"]]
+    command = [sys.executable, "-B", str(HERE / "peers" / script), *results["benchmarks"]]
     command += [f"--device={device}", f"--threads={options.threads}", f"--modes={modes}"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as peer:
+    environment = os.environ | {"OMP_NUM_THREADS": str(options.threads)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as peer:
         for line in map(json.loads, peer.stdout or []):
-            results["benchmarks"][line["name"]]["us"][line["peer"]] = line["us"]
-            results["context"]["pytorch"] = line["version"]
+            times = [round(time, 2) for time in line["us"]]
+            results["benchmarks"][line["name"]]["us"][line["peer"]] = times
+            results["context"]["versions"][line["peer"].split()[0]] = line["version"]
             options.out.write_text(json.dumps(results))  # a time limit may end us at any point
     if peer.returncode != 0:
-        results["failures"]["PyTorch"] = f"its script exited with {peer.returncode}"
-
-
-def summary(name: str, times: dict[str, list[float]]) -> str:
-    medians = {who: statistics.median(values) for who, values in times.items()}
-    ours = medians.pop("Slender", float("nan"))
-    peers = "; ".join(f"{who} {time:.1f} us, {time / ours:.2f}x" for who, time in medians.items())
-    return f"{name:<44}{ours:>10.1f} us   {peers}"
+        results["failures"][script] = f"it exited with {peer.returncode}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument("--program", required=True, help="the path of slender-bench")
     parser.add_argument("--out", type=Path, required=True, help="the JSON file to write")
     parser.add_argument("--filter", default=".", help="a regular expression for benchmark names")
@@ -67,10 +66,11 @@ def main() -> None:
 
     results = time_slender(options)
     options.out.write_text(json.dumps(results))
-    add_pytorch(results, options)
+    add_peer("time_pytorch.py", results, options)
+    if results["context"]["device"] == "cpu":
+        add_peer("time_neighbours.py", results, options)
     options.out.write_text(json.dumps(results))
-    for name, entry in results["benchmarks"].items():
-        print(summary(name, entry["us"]))
+    print(tables(results))
     for name, cause in results["failures"].items():
         print(f"{name} FAILED: {cause}")
     sys.exit(1 if results["failures"] else 0)

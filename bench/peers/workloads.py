@@ -1,5 +1,7 @@
 """PyTorch's counterpart of each of slender-bench's benchmarks, chosen by the benchmark's name."""
 
+import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +10,10 @@ import torch
 from datasets import training_samples
 from nets import METHODS, MODELS, erank, loss_of
 from torch import Tensor
+from torch.nn import functional
 
 Function = Callable[..., Tensor]
+Launch = Callable[[], Any]
 
 
 @dataclass(frozen=True)
@@ -19,9 +23,34 @@ class Setting:
     prepare: Callable[[Function], Function]
     capturable: bool
 
+    def normal(self, *shape: int) -> Tensor:
+        """Images are given with their channels last, and stay so in memory."""
+        values = torch.randn(shape, device=self.device)
+        return values.permute(0, 3, 1, 2) if len(shape) == 4 else values
 
-def step(setting: Setting, model: str, dataset: str, method_name: str) -> Callable[[], Any]:
-    """Batches are sliced from shuffled, standardised data on the device, which costs nothing."""
+    def rotating_inputs(self, *shape: int) -> list[Tensor]:
+        count = min(max((4 << 20) // math.prod(shape), 2), 4)
+        return [self.normal(*shape) for _ in range(count)]
+
+    def both_passes(self, function: Function, inputs: list[Tensor], *parameters: Tensor) -> Launch:
+        leaves = [parameter.requires_grad_() for parameter in parameters]
+        turns = itertools.cycle([x.requires_grad_() for x in inputs])
+        gradient = torch.randn_like(function(inputs[0], *leaves))
+        prepared = self.prepare(function)
+
+        def launch() -> Any:
+            x = next(turns)
+            return torch.autograd.grad(prepared(x, *leaves), [x, *leaves], gradient)
+
+        return launch
+
+
+def sizes(text: str) -> list[int]:
+    return [int(size) for size in text.split("x")]
+
+
+def step(setting: Setting, model: str, dataset: str, method_name: str) -> Launch:
+    """Batches are sliced from standardised data on the device, which costs nothing."""
     images, labels = (part.to(setting.device) for part in training_samples(dataset))
     method = METHODS[method_name]
     net = MODELS[model](images.shape[1], images.shape[3], 10, method.dropout).to(setting.device)
@@ -29,47 +58,105 @@ def step(setting: Setting, model: str, dataset: str, method_name: str) -> Callab
         net.parameters(), lr=1e-3, weight_decay=0, fused=True, capturable=setting.capturable
     )
     loss = setting.prepare(lambda x, y: loss_of(net, method, (7.5, 17), x, y))
-    batches = list(zip(images.split(128), labels.split(128), strict=True))[:-1]
+    batches = itertools.cycle(list(zip(images.split(128), labels.split(128), strict=True))[:-1])
 
     def launch() -> None:
-        batches.append(batches.pop(0))
         optimizer.zero_grad()
-        torch.autograd.backward(loss(*batches[0]))
+        torch.autograd.backward(loss(*next(batches)))
         optimizer.step()
 
     return launch
 
 
-def effective_rank(setting: Setting, shape: str, _start: str) -> Callable[[], Any]:
+def effective_rank(setting: Setting, shape: str, _start: str) -> Launch:
     """On a spectrum over three decades, as IDRR leaves it."""
-    rows, columns = map(int, shape.split("x"))
-    left, _, right = torch.linalg.svd(torch.randn(rows, columns), full_matrices=False)
-    z = (left * torch.logspace(1, -2, len(right)) @ right).to(setting.device).requires_grad_()
-    rank = setting.prepare(erank)
-    return lambda: torch.autograd.grad(rank(z), z)
+    left, _, right = torch.linalg.svd(setting.normal(*sizes(shape)), full_matrices=False)
+    spectrum = torch.logspace(1, -2, len(right), device=setting.device)
+    return setting.both_passes(erank, [left * spectrum @ right])
 
 
-def conv(setting: Setting, layer: str, which: str, precision: str) -> Callable[[], Any]:
-    side, inputs, outputs = map(int, layer.split("x"))
+def conv(setting: Setting, layer: str, which: str, precision: str) -> Launch:
+    side, inputs, outputs = sizes(layer)
+    shapes = [(128, side, side, inputs), (outputs, 3, 3, inputs), (128, side, side, outputs)]
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
-    x, weight, dy = (
-        torch.randn(shape, device=setting.device, dtype=dtype).permute(0, 3, 1, 2)
-        for shape in [(128, side, side, inputs), (outputs, 3, 3, inputs), (128, side, side, outputs)]
-    )
+    x, weight, dy = (setting.normal(*shape).to(dtype) for shape in shapes)
     wanted = [which == "input", which == "weight", False]
     backward = (dy, x, weight, None, [1, 1], [1, 1], [1, 1], False, [0, 0], 1, wanted)
 
     def launch() -> Any:
         with torch.backends.cudnn.flags(True, benchmark=True, allow_tf32=precision == "tf32"):
             if which == "forward":
-                return torch.nn.functional.conv2d(x, weight, padding=1)
+                return functional.conv2d(x, weight, padding=1)
             return torch.ops.aten.convolution_backward(*backward)
 
     return launch
 
 
-WORKLOADS: dict[str, Callable[..., Callable[[], Any]]] = {
-    "step": step,
+def normalised(x: Tensor, gammas: Tensor, betas: Tensor) -> Tensor:
+    return functional.batch_norm(x, None, None, gammas, betas, training=True).relu_()
+
+
+def batchnorm(setting: Setting, shape: str) -> Launch:
+    scaling = (setting.normal(sizes(shape)[-1]) for _ in range(2))
+    return setting.both_passes(normalised, setting.rotating_inputs(*sizes(shape)), *scaling)
+
+
+def block(setting: Setting, layer: str) -> Launch:
+    def forward(x: Tensor, weight: Tensor, gammas: Tensor, betas: Tensor) -> Tensor:
+        convolved = functional.conv2d(x, weight, padding=1)
+        return functional.max_pool2d(normalised(convolved, gammas, betas), 2)
+
+    side, inputs, outputs = sizes(layer)
+    parameters = [setting.normal(outputs, 3, 3, inputs), *map(setting.normal, [outputs] * 2)]
+    images = setting.rotating_inputs(128, side, side, inputs)
+    return setting.both_passes(forward, images, *parameters)
+
+
+def dropout(setting: Setting, shape: str) -> Launch:
+    inputs = setting.rotating_inputs(*sizes(shape))
+    return setting.both_passes(lambda x: functional.dropout(x, 0.25), inputs)
+
+
+def pooling(setting: Setting, shape: str) -> Launch:
+    inputs = setting.rotating_inputs(*sizes(shape))
+    return setting.both_passes(lambda x: functional.max_pool2d(x, 2), inputs)
+
+
+def cross_entropy(setting: Setting, shape: str) -> Launch:
+    labels = torch.full(sizes(shape)[:1], 3, device=setting.device)
+    inputs = setting.rotating_inputs(*sizes(shape))
+    return setting.both_passes(lambda x: functional.cross_entropy(x, labels), inputs)
+
+
+def matmul(setting: Setting, shape: str) -> Launch:
+    rows, inputs, outputs = sizes(shape)
+    weight = setting.normal(outputs, inputs)
+    return setting.both_passes(functional.linear, setting.rotating_inputs(rows, inputs), weight)
+
+
+def adamw(setting: Setting, count: str) -> Launch:
+    parameters = setting.normal(int(count)).requires_grad_()
+    parameters.grad = setting.normal(int(count))
+    optimizer = torch.optim.AdamW([parameters], fused=True, capturable=setting.capturable)
+    return lambda: optimizer.step()
+
+
+WORKLOADS: dict[str, Callable[..., Launch]] = {
     "erank": effective_rank,
-    "conv": conv,
+    **{
+        workload.__name__: workload
+        for workload in [
+            step,
+            conv,
+            batchnorm,
+            block,
+            dropout,
+            pooling,
+            cross_entropy,
+            matmul,
+            adamw,
+        ]
+    },
 }
+# Each of these is one call into a library, which leaves a compiler nothing to fuse.
+NOTHING_TO_COMPILE = {"conv", "matmul", "adamw"}

@@ -1,0 +1,118 @@
+"""Writes the tables of docs/kernels.md: what the compiler and the emulator count for each kernel."""
+
+import argparse
+import os
+import re
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tables import DOCS, markdown, replace_section
+
+ROOT = DOCS.parent
+# Resident warps, resident blocks, KiB of shared memory, and bytes of it reserved for each block.
+MULTIPROCESSORS = {75: (32, 16, 64, 0), 80: (64, 32, 164, 1024), 90: (64, 32, 228, 1024)}
+MULTIPROCESSORS[120] = (48, 24, 100, 1024)
+
+
+def short_name(signature: str) -> str:
+    name = re.sub(r"^void |\(anonymous namespace\)::|slender::|kernels::|BlockTile", "", signature)
+    for number, precision in enumerate(["fp32", "tf32", "bf16"]):
+        name = name.replace(f"(Precision){number}", precision)
+    return name.partition("(")[0].replace("<<", "<[").replace(">,", "],").replace(" >", ">")
+
+
+def compiled(source: Path, architecture: int) -> dict[str, tuple[int, int]]:
+    """Registers and spilled bytes, by kernel."""
+    command = ["nvcc", "-std=c++20", "-O3", f"-I{ROOT}", f"-arch=sm_{architecture}", "-cubin"]
+    command += ["-Xptxas=-v", "-o", os.devnull, str(source)]
+    report = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    report = subprocess.run(
+        ["c++filt"], input=report, check=True, capture_output=True, text=True
+    ).stdout
+    found = re.findall(
+        r"entry function '(.*?)' for.*?(\d+) bytes spill stores.*?Used (\d+) reg", report, re.S
+    )
+    return {short_name(name): (int(registers), int(spilled)) for name, spilled, registers in found}
+
+
+def counted(*command: str | Path) -> dict[str, list[int]]:
+    """Threads, shared bytes, and the five counts of kernels/emulator/traffic.hpp, by kernel."""
+    environment = os.environ | {"SLENDER_EMULATED_COUNTS": "1", "SLENDER_TEST_DEVICE": "cuda"}
+    done = subprocess.run(command, check=True, capture_output=True, text=True, env=environment)
+    lines = [line.split("\t") for line in done.stderr.splitlines() if line.startswith("counts")]
+    return {short_name(line[-1]): [int(count) for count in line[1:-1]] for line in lines[1:]}
+
+
+def occupancy(architecture: int, registers: int, threads: int, shared_bytes: int) -> float:
+    most_warps, most_blocks, kibibytes, reserved = MULTIPROCESSORS[architecture]
+    warps = -(-threads // 32)
+    by_registers = 16_384 // (-(-registers // 8) * 256) * 4 // warps
+    by_shared = kibibytes * 1024 // max(-(-shared_bytes // 256) * 256 + reserved, 1)
+    return min(most_warps // warps, most_blocks, by_registers, by_shared) * warps / most_warps
+
+
+def resource_table(launches: dict[str, list[int]]) -> str:
+    sources = sorted(ROOT.glob("kernels/*/*.cu"))
+    sources = [source for source in sources if "__global__" in source.read_text()]
+    kernels: dict[str, list[str]] = {}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for architecture in MULTIPROCESSORS:
+            for found in pool.map(compiled, sources, [architecture] * len(sources)):
+                for name, (registers, spilled) in found.items():
+                    shape = launches.get(name, [])[:2]
+                    cell = f"{registers}, {spilled}"
+                    cell += f", {occupancy(architecture, registers, *shape):.0%}" if shape else ""
+                    unused = architecture == 75 and re.search("tf32|bf16", name)
+                    kernels.setdefault(name, [*map(str, shape)] or ["–", "–"])
+                    kernels[name].append("–" if unused else cell)
+    header = ["Kernel", "Threads", "Shared bytes", *(f"sm_{each}" for each in MULTIPROCESSORS)]
+    return markdown(header, [[f"`{name}`", *cells] for name, cells in sorted(kernels.items())])
+
+
+def traffic_table(hot: dict[str, list[int]]) -> str:
+    header = ["Kernel", "Global requests", "Sectors each", "Least possible"]
+    header += ["Shared requests", "Bank conflicts"]
+    rows = [
+        [
+            f"`{name}`",
+            str(asked),
+            f"{sectors / asked:.1f}",
+            f"{least / asked:.1f}",
+            *map(str, shared),
+        ]
+        for name, (_, _, asked, sectors, least, *shared) in sorted(hot.items())
+        if asked >= 200
+    ]
+    return markdown(header, rows)
+
+
+def hot_kernels(programs: Path) -> dict[str, list[int]]:
+    """One step of each of the paper's networks, and a search for neighbours."""
+    program = programs / "slender-emulated"
+    train = ["train", "--dataset=synthetic", "--max-steps=1", "--val-size=1", "--test-size=1"]
+    cnn = [*train, "--model=cnn", "--train-size=4", "--method=standard"]
+    with tempfile.NamedTemporaryFile("w", suffix=".csv") as points:
+        for row in range(512):
+            print(*(hash((row, column)) % 9973 / 7 for column in range(128)), sep=",", file=points)
+        points.flush()
+        hot = counted(program, "dim", points.name)
+    hot |= counted(program, *cnn, "--precision=fp32") | counted(program, *cnn)
+    return hot | counted(program, *train, "--train-size=128")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=Path, default=ROOT / "build/bin")
+    parser.add_argument("--traffic-only", action="store_true", help="needs no CUDA toolkit")
+    options = parser.parse_args()
+    hot = hot_kernels(options.programs)
+    replace_section(DOCS / "kernels.md", "traffic", traffic_table(hot))
+    if not options.traffic_only:
+        launches = counted(options.programs / "slender-tests-emulated", "[launches]") | hot
+        replace_section(DOCS / "kernels.md", "resources", resource_table(launches))
+
+
+if __name__ == "__main__":
+    main()
