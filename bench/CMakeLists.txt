@@ -1,14 +1,15 @@
 find_package(benchmark REQUIRED)
 
-# The float64 references that verify each kernel are the tests'.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_program(slender-bench slender_engine ${sources} ../tests/support/array.cpp
-            ../tests/support/float64_rank.cpp)
-target_link_libraries(slender-bench PRIVATE benchmark::benchmark)
-set_target_properties(slender-bench PROPERTIES UNITY_BUILD ON)
+add_program(slender-bench slender_engine ${sources})
+target_link_libraries(slender-bench PRIVATE slender_test_array benchmark::benchmark)
+set_target_properties(slender-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+set_source_files_properties(ceilings.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 if(SLENDER_CUDA)
-  target_sources(slender-bench PRIVATE peers/cusolver.cpp)
+  target_sources(slender-bench PRIVATE peers/cusolver.cpp ladders/conv.cu ladders/sum.cu
+                                       ladders/timings.cpp)
 endif()
 
 if(TARGET slender_cudnn)
@@ -16,9 +17,13 @@ if(TARGET slender_cudnn)
   target_link_libraries(slender-bench PRIVATE slender_cudnn)
 endif()
 
+if(SLENDER_EMULATOR)
+  add_subdirectory(ladders)
+endif()
+
 if(SLENDER_TESTS)
   # Runs the verification of one benchmark of each kind; no test judges a time.
   add_test(NAME bench/verify COMMAND slender-bench --verify-only 
-           "--benchmark_filter=conv/14x|erank/128x64|synthetic")
+           "--benchmark_filter=conv/14x|block/14x|/128x(10|64|256|28x28x64)/|adamw/2|synthetic|ceiling/fp")
   set_tests_properties(bench/verify PROPERTIES LABELS program ENVIRONMENT OMP_WAIT_POLICY=passive)
 endif()

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "data/catalog.hpp"
-#include "kernels/runtime/graph.hpp"
+#include "engine/slender.hpp"
 #include "models/apps/flags.hpp"
 
 namespace slender::bench {
@@ -90,6 +90,8 @@ void run_selected(std::vector<std::string> arguments) {
   benchmark::Initialize(&count, pointers.data());
   if (count > 1) throw InputError("{} is not an option", pointers[1]);
 
+  benchmark::AddCustomContext("Slender", SLENDER_VERSION);
+  benchmark::AddCustomContext("compiler", __VERSION__);
   benchmark::AddCustomContext("device", device.name());
   benchmark::AddCustomContext("hardware", device.backend().description());
   benchmark::RunSpecifiedBenchmarks();
@@ -104,6 +106,30 @@ void add_benchmark(const std::string& name, const Prepare& prepare, int units) {
   auto* entry = benchmark::RegisterBenchmark(name.c_str(), run_benchmark, name, prepare);
   entry->UseManualTime()->Unit(benchmark::kMicrosecond);
   if (units > 0) entry->Iterations(units);
+}
+
+std::vector<Tensor> Context::rotating_inputs(const Shape& shape) const {
+  const DeviceRandom random(device, 0);
+  std::vector<Tensor> inputs(std::clamp<Index>(
+      (device.is_cuda() ? 32 << 20 : 4 << 20) / shape.count(), 2, device.is_cuda() ? 32 : 4));
+  for (Tensor& input : inputs) input = random_normal(shape, random);
+  return inputs;
+}
+
+void add_benchmarks(const std::string& name, Work (*prepare)(const Context&, const Shape&),
+                    const std::vector<Shape>& shapes, const std::string& suffix) {
+  for (const Shape& shape : shapes) {
+    std::string size;
+    for (const int extent : shape) size += fmt::format("{}{}", size.empty() ? "" : "x", extent);
+    add_benchmark(fmt::format("{}/{}{}", name, size, suffix),
+                  [=](const Context& context) { return prepare(context, shape); });
+  }
+}
+
+void backward_from(const Tensor& output, const Tensor& gradient) {
+  record("seed", Tensor::empty(output.device(), {}), {output}, [&](const Tensor& /*one*/) {
+    return Gradients{gradient};
+  }).backward();
 }
 
 void verify(double error, double tolerance) {

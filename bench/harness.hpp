@@ -12,6 +12,9 @@ struct Context {
   // Throws MissingDataset, which skips the benchmark.
   Dataset dataset(const std::string& name) const;
 
+  // Normal values, in enough copies that a large input is not still in the cache at its next turn.
+  std::vector<Tensor> rotating_inputs(const Shape& shape) const;
+
   Device device;
   std::string data_dir;
 };
@@ -36,6 +39,13 @@ using Prepare = std::function<Work(const Context&)>;
 // `prepare` runs once, and only if the benchmark is selected. `units` fixes how many are timed, for
 // work whose cost drifts.
 void add_benchmark(const std::string& name, const Prepare& prepare, int units = 0);
+
+// One for each shape, named as in "batchnorm/128x256".
+void add_benchmarks(const std::string& name, Work (*prepare)(const Context&, const Shape&),
+                    const std::vector<Shape>& shapes, const std::string& suffix = "");
+
+// The backward pass of `output`, from a given gradient.
+void backward_from(const Tensor& output, const Tensor& gradient);
 
 // Throws, and so fails the run, unless the error is within the tolerance.
 void verify(double error, double tolerance);

@@ -4,21 +4,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/node.hpp"
 #include "engine/ops/elementwise.hpp"
 
 namespace slender {
-
-struct Node {
-  Node(const char* name, Shape output_shape) : op(name), shape(std::move(output_shape)) {}
-  ~Node();
-
-  const char* op;
-  Shape shape;
-  std::vector<std::shared_ptr<Node>> inputs;  // null where one requires no gradient
-  Backward backward;                          // dropped once it has run, with all that it holds
-  Tensor gradient;                            // the sum so far
-  Tensor home;                                // only in a leaf: where its gradient is kept
-};
 
 // Unlinks a long chain in a loop; destructors calling destructors would overflow the stack.
 Node::~Node() {

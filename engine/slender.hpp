@@ -3,6 +3,7 @@
 
 #include "engine/autograd.hpp"
 #include "engine/geometry/dimension.hpp"
+#include "engine/graphviz.hpp"
 #include "engine/io/weights.hpp"
 #include "engine/nn/batchnorm.hpp"
 #include "engine/nn/conv.hpp"

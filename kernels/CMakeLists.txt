@@ -38,7 +38,7 @@ target_link_libraries(slender_cpu PUBLIC slender_headers
 if(SLENDER_CUDA)
   add_library(slender_cuda STATIC ${cuda_sources})
   target_link_libraries(slender_cuda PUBLIC slender_cpu CUDA::cudart_static CUDA::cublas
-                                            CUDA::cusolver)
+                                            CUDA::cusolver ${CMAKE_DL_LIBS})
 endif()
 
 if(SLENDER_EMULATOR)

@@ -22,8 +22,7 @@ target_link_libraries(slender_test_settings INTERFACE slender_headers Catch2::Ca
 target_include_directories(slender_test_settings SYSTEM INTERFACE ${RAPIDCHECK_INCLUDE_DIR})
 target_compile_options(slender_test_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
-add_library(slender_test_support OBJECT support/array.cpp support/float64_rank.cpp
-            support/main.cpp support/op_case.cpp)
+add_library(slender_test_support OBJECT support/main.cpp support/op_case.cpp)
 target_link_libraries(slender_test_support PRIVATE slender_test_settings)
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -34,7 +33,7 @@ set_target_properties(slender_test_cases PROPERTIES UNITY_BUILD ON UNITY_BUILD_B
 
 function(add_test_program name engine)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE slender_test_support slender_test_cases slender_experiments
+  target_link_libraries(${name} PRIVATE slender_test_support slender_test_array slender_test_cases slender_experiments
                                         slender_models slender_data ${engine} slender_test_settings)
 endfunction()
 
@@ -50,7 +49,8 @@ function(add_file_tests program label device)
 endfunction()
 
 if(SLENDER_EMULATOR)
-  add_test_program(slender-tests-emulated slender_engine_emulated ${emulator_tests})
+  add_test_program(slender-tests-emulated slender_engine_emulated)
+  add_emulated_kernels(slender-tests-emulated ${emulator_tests})
   add_file_tests(slender-tests-emulated emulated cuda ${device_tests} ${emulator_tests})
 endif()
 
@@ -75,6 +75,9 @@ if(SLENDER_EMULATOR)
                        "SLENDER_TEST_DEVICE=cuda;SLENDER_EMULATED_GPU=t4;SLENDER_EMULATED_ORDER=reversed")
 endif()
 
+if(SLENDER_EMULATOR)
+  add_subdirectory(lessons)
+endif()
 add_program(imagenet-logits slender_engine models/nets/imagenet_logits.cpp)
 
 foreach(file IN LISTS program_tests)
@@ -84,13 +87,31 @@ foreach(file IN LISTS program_tests)
     "SLENDER_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support;OMP_WAIT_POLICY=passive")
 endforeach()
 
-# The README's example is its only C++ block.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
-file(READ ${PROJECT_SOURCE_DIR}/README.md readme)
-string(REGEX MATCH "```cpp\n([^`]*)```" _ "${readme}")
-file(CONFIGURE OUTPUT readme_example.cpp CONTENT "${CMAKE_MATCH_1}" @ONLY)
-add_executable(readme-example ${CMAKE_CURRENT_BINARY_DIR}/readme_example.cpp)
-target_link_libraries(readme-example PRIVATE slender_models slender_data slender::engine)
+# A block of C++ in the docs whose first line is a comment with a file's name is that whole file.
+function(extract_files page)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+  file(READ ${PROJECT_SOURCE_DIR}/${page} text)
+  while(text MATCHES "```cpp\n// ([a-z_/]+\\.[cpuh]+)\n([^`]*)```(.*)")
+    set(text "${CMAKE_MATCH_3}")
+    file(CONFIGURE OUTPUT ${from_docs}/${CMAKE_MATCH_1} CONTENT "${CMAKE_MATCH_2}" @ONLY)
+  endwhile()
+endfunction()
+
+set(from_docs ${CMAKE_CURRENT_BINARY_DIR}/from_docs)
+extract_files(README.md)
+extract_files(docs/api.md)
+extract_files(docs/lessons/10-your-own-op.md)
+add_program(readme-example slender_engine ${from_docs}/example.cpp)
+add_program(graph-example slender_engine ${from_docs}/graph.cpp)
 add_test(NAME readme-example COMMAND readme-example)
 set_tests_properties(readme-example PROPERTIES LABELS program ENVIRONMENT OMP_WAIT_POLICY=passive
                      PASS_REGULAR_EXPRESSION "effective rank [4-7]\\.")
+
+# Once a student has added that op, the tree's own copy is built instead.
+if(SLENDER_EMULATOR AND NOT EXISTS ${PROJECT_SOURCE_DIR}/kernels/softsign)
+  add_emulated_kernels(slender-tests-emulated ${from_docs}/engine/ops/softsign.cpp
+    ${from_docs}/kernels/softsign/cpu.cpp ${from_docs}/kernels/softsign/cuda.cu
+    ${from_docs}/tests/engine/ops/softsign_test.cpp)
+  target_include_directories(slender-tests-emulated PRIVATE ${from_docs})
+  add_file_tests(slender-tests-emulated emulated cuda docs/lessons/softsign_test.cpp)
+endif()

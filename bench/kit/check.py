@@ -71,12 +71,14 @@ def stages(programs: Path, gpu: bool) -> list[Stage]:
         )
 
     return [
-        Stage("tests", 130, [tests]),
-        sanitized("memcheck", 45),
-        sanitized("racecheck", 45),
-        Stage("train", 30, [programs / "slender", "train", "--json", "--dataset", dataset, device]),
-        timed("bench-steps", 100, "^step/"),
-        timed("bench-kernels", 120, "-^step/"),
+        Stage("tests", 120, [tests]),
+        sanitized("memcheck", 40),
+        sanitized("racecheck", 40),
+        Stage("train", 20, [programs / "slender", "train", "--json", "--dataset", dataset, device]),
+        timed("bench-steps", 90, "^step/"),
+        timed("bench-conv", 70, "^(conv/.*tf32|block/|ceiling/)"),
+        timed("bench-rank", 30, "^erank/128x(64|128)/"),
+        timed("bench-others", 50, "^(batchnorm|dropout|adamw|neighbours)/"),
     ]
 
 

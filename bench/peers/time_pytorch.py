@@ -8,10 +8,10 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from workloads import WORKLOADS, Setting
+from workloads import NOTHING_TO_COMPILE, WORKLOADS, Setting
 
 REPETITIONS = 5
-SECONDS_PER_REPETITION = 0.15
+SECONDS_PER_REPETITION = 0.1
 
 
 def seconds_for(launch: Callable[[], Any], count: int, device: str) -> float:
@@ -40,9 +40,11 @@ def microseconds(name: str, mode: str, device: str) -> list[float]:
     launch = WORKLOADS[kind](setting, *parameters)
     if mode == "graph":
         launch = captured(launch)
-    seconds_for(launch, 3, device)
-    count = max(2, round(2 * SECONDS_PER_REPETITION / seconds_for(launch, 2, device)))
-    return [1e6 * seconds_for(launch, count, device) / count for _ in range(REPETITIONS)]
+    seconds_for(launch, 2, device)
+    once = seconds_for(launch, 1, device)
+    count = max(1, round(SECONDS_PER_REPETITION / once))
+    repetitions = REPETITIONS if once < 0.3 else 3
+    return [1e6 * seconds_for(launch, count, device) / count for _ in range(repetitions)]
 
 
 def main() -> None:
@@ -60,7 +62,10 @@ def main() -> None:
         for mode in options.modes.split(","):
             # A decomposition waits for the device, which no capture allows.
             needs_svd = name.startswith("erank") or "idrr" in name
-            if name.split("/")[0] not in WORKLOADS or (mode == "graph" and needs_svd):
+            kind = name.split("/")[0]
+            if kind not in WORKLOADS or (mode == "graph" and needs_svd) or "synthetic" in name:
+                continue
+            if mode == "compile" and kind in NOTHING_TO_COMPILE:
                 continue
             try:
                 times = microseconds(name, mode, options.device)

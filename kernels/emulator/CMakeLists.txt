@@ -1,11 +1,29 @@
 # The CUDA back end once more, compiled as plain C++ against the stand-in headers.
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
-set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xc++")
-add_library(slender_emulator STATIC ${cuda_sources} cublas.cpp cusolver.cpp fiber.cpp
-            instructions.cpp memory.cpp runtime.cpp scheduler.cpp settings.cpp stream.cpp)
+add_library(slender_emulator STATIC cublas.cpp cusolver.cpp fiber.cpp instructions.cpp memory.cpp
+            runtime.cpp scheduler.cpp settings.cpp stream.cpp traffic.cpp)
 target_include_directories(slender_emulator PUBLIC include)
-target_link_libraries(slender_emulator PUBLIC slender_cpu PRIVATE slender_eigen Boost::context)
-
+target_link_libraries(slender_emulator PUBLIC slender_cpu
+                                       PRIVATE slender_eigen Boost::context ${CMAKE_DL_LIBS})
 # Kernels read memory as whichever type suits them, and unroll with nvcc's pragma.
 target_compile_options(slender_emulator PUBLIC -fno-strict-aliasing -Wno-unknown-pragmas)
+
+# See access_hooks.cpp. Each access in the source must stay one access, so little is optimised.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT SLENDER_SANITIZE AND NOT CMAKE_UNITY_BUILD)
+  target_sources(slender_emulator PRIVATE access_hooks.cpp)
+  target_compile_definitions(slender_emulator PRIVATE SLENDER_COUNTS_TRAFFIC=true)
+  set_target_properties(slender_emulator PROPERTIES KERNEL_OPTIONS
+    "-O1;-fno-tree-sra;-fsanitize=thread;--param=tsan-instrument-func-entry-exit=0")
+else()
+  target_compile_definitions(slender_emulator PRIVATE SLENDER_COUNTS_TRAFFIC=false)
+  set_target_properties(slender_emulator PROPERTIES KERNEL_OPTIONS "-O1")
+endif()
+
+function(add_emulated_kernels target)
+  get_target_property(options slender_emulator KERNEL_OPTIONS)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xc++;${options}")
+endfunction()
+
+add_emulated_kernels(slender_emulator ${cuda_sources})

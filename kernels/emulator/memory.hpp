@@ -30,6 +30,10 @@ class DeviceMemory {
 
   // Whether all these bytes lie in one live allocation.
   bool holds(const void* start, std::size_t bytes);
+  // Whether it lies in the reserved range at all. Takes no lock, so a running kernel may ask.
+  bool spans(const void* address) const { return address >= base_ && address <= nowhere(); }
+  // An address in that range that no allocation has.
+  const void* nowhere() const { return base_ + reached_; }
 
  private:
   DeviceMemory();

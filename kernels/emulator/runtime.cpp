@@ -63,8 +63,8 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
       return refuse(cudaErrorIllegalAddress, "a kernel was given a host pointer or freed memory");
     }
   }
-  return enqueue(config.stream, [config, body = std::move(thread_body)] {
-    const char* reason = run_grid(config, body);
+  return enqueue(config.stream, [kernel, config, body = std::move(thread_body)] {
+    const char* reason = run_grid(kernel, config, body);
     return reason != nullptr ? refuse(cudaErrorLaunchFailure, reason) : cudaSuccess;
   });
 }

@@ -14,6 +14,7 @@
 
 #include "kernels/emulator/fiber.hpp"
 #include "kernels/emulator/settings.hpp"
+#include "kernels/emulator/traffic.hpp"
 
 namespace slender::emulator {
 namespace {
@@ -117,6 +118,7 @@ void run_block(int size) {
     machine.votes = false;
     for (const int warp : arrange((size + kWarpSize - 1) / kWarpSize, settings().order)) {
       run_warp(warp * kWarpSize, std::min(kWarpSize, size - warp * kWarpSize));
+      count_warp();
       if (machine.fault != nullptr) return;
     }
     machine.barrier_result = machine.votes;
@@ -125,7 +127,8 @@ void run_block(int size) {
 
 }  // namespace
 
-const char* run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread_body) {
+const char* run_grid(const void* kernel, const cudaLaunchConfig_t& config,
+                     const std::function<void()>& thread_body) {
   gridDim = config.gridDim;
   blockDim = config.blockDim;
   const int size = static_cast<int>(blockDim.x * blockDim.y * blockDim.z);
@@ -140,6 +143,7 @@ const char* run_grid(const cudaLaunchConfig_t& config, const std::function<void(
   machine.shared = operator new(config.dynamicSmemBytes, kAlignment);
   machine.body = &thread_body;
   machine.fault = nullptr;
+  begin_counting(kernel, config, machine.shared);
   for (const int block : arrange(std::size_t{gridDim.x} * gridDim.y * gridDim.z, Order::shuffled)) {
     blockIdx = unflatten(block, gridDim);
     std::memset(machine.shared, kNanByte, config.dynamicSmemBytes);
@@ -149,6 +153,7 @@ const char* run_grid(const cudaLaunchConfig_t& config, const std::function<void(
       break;
     }
   }
+  end_counting();
   operator delete(machine.shared, kAlignment);
   return machine.fault;
 }

@@ -8,6 +8,7 @@
 namespace slender::emulator {
 
 // Returns the reason if the kernel faulted, else null.
-const char* run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread_body);
+const char* run_grid(const void* kernel, const cudaLaunchConfig_t& config,
+                     const std::function<void()>& thread_body);
 
 }  // namespace slender::emulator

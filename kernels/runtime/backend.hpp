@@ -33,6 +33,14 @@ class Stopwatch {
   virtual std::vector<double> take_laps() = 0;
 };
 
+// Hears of the start and end of each kernel that Device::run queues.
+class OpObserver {
+ public:
+  virtual ~OpObserver() = default;
+  virtual void begin(const char* op) = 0;
+  virtual void end() = 0;
+};
+
 class Backend {
  public:
   enum class Copy { to_device, to_host, on_device };
@@ -56,6 +64,9 @@ class Backend {
   // Records the kernels that `work` launches, without running them. The result launches them.
   virtual std::function<void()> capture(const std::function<void()>& work) = 0;
 
+  // Names a stretch of work for a profiler. Null ends it.
+  virtual void mark_range(const char* /*name*/) {}
+
   template <class T>
   std::shared_ptr<T> allocate(Index count) {
     return std::static_pointer_cast<T>(pool->allocate(count * sizeof(T)));
@@ -63,6 +74,7 @@ class Backend {
 
   std::shared_ptr<Pool> pool;
   Precisions precisions;
+  OpObserver* observer = nullptr;
 
   // Calls so far that a graph cannot hold, such as cuSOLVER's or a copy from the host.
   Index uncapturable_calls = 0;

@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 #include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -164,6 +165,8 @@ cusolverDnContext* Cuda::solver() {
   }
   return solver_.get();
 }
+
+void Cuda::mark_range(const char* name) { name != nullptr ? nvtxRangePushA(name) : nvtxRangePop(); }
 
 int Cuda::threads() const { return static_cast<int>(std::thread::hardware_concurrency()); }
 

@@ -55,6 +55,7 @@ class Cuda final : public Backend {
   std::string name() const override;
   std::string description() const override;
   int threads() const override;
+  void mark_range(const char* name) override;
   void copy(void* target, const void* source, std::size_t bytes, Copy direction) override;
   void synchronize() override;
   std::unique_ptr<Stopwatch> stopwatch() override;

@@ -1,5 +1,8 @@
 #include "kernels/runtime/device.hpp"
 
+#include <cxxabi.h>
+
+#include <cstdlib>
 #include <stdexcept>
 
 #include "kernels/runtime/cpu.hpp"
@@ -9,6 +12,23 @@ namespace slender {
 Device Device::cpu(int threads) {
   const auto backend = std::make_shared<Cpu>(threads);
   return {backend, backend.get(), nullptr};
+}
+
+Device::Span::Span(Backend& backend, const char* op) : backend_(backend) {
+  backend.mark_range(op);
+  if (backend.observer != nullptr) backend.observer->begin(op);
+}
+
+Device::Span::~Span() noexcept(false) {
+  if (backend_.observer != nullptr && std::uncaught_exceptions() == 0) backend_.observer->end();
+  backend_.mark_range(nullptr);
+}
+
+std::string Device::unqualified_name(const std::type_info& type) {
+  const std::unique_ptr<char, void (*)(void*)> full(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
+  const std::string name = full.get();
+  return name.substr(name.rfind(':') + 1);
 }
 
 #if !SLENDER_CUDA  // otherwise in cuda.cpp

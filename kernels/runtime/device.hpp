@@ -4,6 +4,7 @@
 #pragma once
 
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 #include "kernels/runtime/backend.hpp"
@@ -30,6 +31,8 @@ class Device {
 #ifdef SLENDER_CUDA
   template <class Kernel>
   void run(const Kernel& kernel) const {
+    static const std::string name = unqualified_name(typeid(Kernel));
+    const Span span(*backend_, name.c_str());
     if constexpr (SLENDER_CUDA) {
       if (cuda_ != nullptr) return kernel.run(*cuda_);
     }
@@ -47,6 +50,18 @@ class Device {
   bool operator==(const Device& other) const { return backend_ == other.backend_; }
 
  private:
+  // Tells the observer and Nsight which op is being queued.
+  class Span {
+   public:
+    Span(Backend& backend, const char* op);
+    ~Span() noexcept(false);
+
+   private:
+    Backend& backend_;
+  };
+
+  static std::string unqualified_name(const std::type_info& type);
+
   Device(std::shared_ptr<Backend> backend, Cpu* cpu, Cuda* cuda)
       : backend_(std::move(backend)), cpu_(cpu), cuda_(cuda) {}
 

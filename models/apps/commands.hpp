@@ -9,6 +9,7 @@ struct TrainOutput {
   std::string folder;
   bool resume = false;
   bool overwrite = false;
+  bool profile = false;
 };
 
 // A run, and the samples to apply it to: those of `input`, or without one its own test part.

@@ -50,6 +50,11 @@ class Commands {
                        .add_flag("--resume", output_.resume,
                                  "Go on with the run in --out, by its stored settings")
                        ->needs(out);
+    train
+        .add_flag("--profile", output_.profile,
+                  "Also print the time in each op, evaluation included; on CUDA the step then runs "
+                  "uncaptured")
+        ->excludes(out);
     train.add_flag("--overwrite", output_.overwrite, "Replace the run in --out")
         ->needs(out)
         ->excludes(resume);

@@ -1,4 +1,5 @@
 #include "data/json_file.hpp"
+#include "kernels/runtime/op_times.hpp"
 #include "models/apps/commands.hpp"
 #include "models/apps/interrupt.hpp"
 #include "models/apps/training_run.hpp"
@@ -59,17 +60,25 @@ Json train_into_folder(const CommonOptions& options, const TrainRequest& request
   return result;
 }
 
-Json train_in_memory(const CommonOptions& options, const TrainRequest& request) {
+Json train_in_memory(const CommonOptions& options, const TrainRequest& request, bool profile) {
   const Device device = open_device(options);
   Trainer trainer(request.config, load_and_announce(options, request), device);
-  return train_with_progress(options, request.data.name, trainer);
+  if (!profile) return train_with_progress(options, request.data.name, trainer);
+  OpTimes times(device.backend());
+  Json result = train_with_progress(options, request.data.name, trainer);
+  std::vector<std::pair<std::string_view, OpTimes::Total>> ops(times.totals().begin(),
+                                                               times.totals().end());
+  std::ranges::sort(ops, {}, [](const auto& op) { return -op.second.milliseconds; });
+  for (const auto& [op, total] : ops)
+    result["profile"].push_back({{"op", op}, {"calls", total.calls}, {"ms", total.milliseconds}});
+  return result;
 }
 
 }  // namespace
 
 void train_command(const CommonOptions& options, const TrainRequest& request,
                    const TrainOutput& output) {
-  const Json result = output.folder.empty() ? train_in_memory(options, request)
+  const Json result = output.folder.empty() ? train_in_memory(options, request, output.profile)
                                             : train_into_folder(options, request, output);
   options.json ? print_json(result) : print_result(result);
   const double rank = result.at("erank");

@@ -41,6 +41,15 @@ void print_result(const Json& result) {
              number("/epochs"), number("/train_size"), number("/best_epoch"));
   fmt::print("  time            {:.1f} s, {:.3f} ms a step, in {} on {} ({})\n", number("/seconds"),
              number("/step_ms"), text("precision"), text("device"), text("hardware"));
+  if (!result.contains("profile")) return;
+  double total = 0;
+  for (const Json& op : result["profile"]) total += op["ms"].get<double>();
+  fmt::print("\n  {:<20}{:>10}{:>12}{:>14}{:>8}\n", "op", "calls", "ms", "us a call", "share");
+  for (const Json& op : result["profile"]) {
+    const double ms = op["ms"];
+    fmt::print("  {:<20}{:>10}{:>12.1f}{:>14.1f}{:>7.1f}%\n", op["op"].get<std::string>(),
+               op["calls"].dump(), ms, 1e3 * ms / op["calls"].get<double>(), 100 * ms / total);
+  }
 }
 
 }  // namespace slender

@@ -46,7 +46,9 @@ Json settings_json(const TrainConfig& config) {
 
 Json result_json(const TrainConfig& config, const TrainResult& result, const Device& device) {
   Json history = Json::array();
+  Json epoch_seconds = Json::array();
   for (const EpochRecord& epoch : result.history) {
+    epoch_seconds.push_back(epoch.seconds);
     history.push_back({{"epoch", epoch.epoch},
                        {"train_loss", epoch.train_loss},
                        {"train_accuracy", epoch.train_accuracy},
@@ -72,6 +74,7 @@ Json result_json(const TrainConfig& config, const TrainResult& result, const Dev
           {"test_size", result.sizes.test},
           {"step_ms", result.step_ms},
           {"seconds", result.seconds},
+          {"epoch_seconds", epoch_seconds},
           {"device", device.name()},
           {"hardware", device.backend().description()},
           {"precision", name_of(takes_images(config.model) ? precisions.conv : precisions.dense)},

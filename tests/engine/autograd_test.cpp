@@ -62,6 +62,13 @@ TEST_CASE("nothing is recorded under NoGrad or past detach") {
   CHECK_THROWS_WITH(x.detach().backward(), says("requires a gradient"));
 }
 
+TEST_CASE("the graph exports to Graphviz, with a shared node once and names as text") {
+  const Tensor x = leaf(3);
+  CHECK_THAT(to_graphviz(x * exp(x), {{"a \"b\"", x}}),
+             says(R"(1 [label="a \"b\" []", style=filled])") && says("1 -> 0;\n  2 -> 0;") &&
+                 says("1 -> 2;") && !says("3 ["));
+}
+
 TEST_CASE("a gradient of the wrong shape names its op") {
   const Tensor x = leaf(3);
   const Tensor y = record("mine", x.clone(), {x}, [](const Tensor& dy) {

@@ -47,7 +47,8 @@ class ProgramTest(unittest.TestCase):
     def numbers_of(self, *arguments, program="slender"):
         """The result without what depends on the clock or on the data's path."""
         result = self.json_of(*arguments, program=program)
-        return {key: result[key] for key in result if key not in {"step_ms", "seconds", "dataset"}}
+        left_out = {"step_ms", "seconds", "epoch_seconds", "dataset"}
+        return {key: value for key, value in result.items() if key not in left_out}
 
     def assert_refused(self, arguments, *words, code=2, program="slender"):
         done = self.run_program(program, *arguments)

@@ -43,7 +43,7 @@ TEST_CASE("neighbours on random shapes", "[small][t4]") {
   });
 }
 
-TEST_CASE("neighbours over many tiles, rounds and pieces") {
+TEST_CASE("neighbours over many tiles, rounds and pieces", "[launches]") {
   check_neighbours(Array::normal({on_cuda() ? 500 : 1'000, 5}, 1), 2);
   check_neighbours(Array::normal({300, 3}, 1), 64);
   check_neighbours(Array::normal({40, 4'200}, 1), 3);

@@ -25,7 +25,7 @@ void check_batchnorm(const Shape& shape, Mode mode, const Activation& then) {
             1e-4});
 }
 
-TEST_CASE("batch norm, alone and fused", "[small]") {
+TEST_CASE("batch norm, alone and fused", "[small][launches]") {
   for (const Shape& shape :
        {Shape{3, 1}, Shape{37, 13}, Shape{128, 64}, Shape{5, 11, 13, 36}, Shape{4'500, 3}}) {
     check_batchnorm(shape, Mode::train, {});

@@ -39,7 +39,8 @@ void for_each_gemm(Check check) {
   }
 }
 
-TEST_CASE("every GEMM tile at every precision, over several blocks each way", "[small][t4]") {
+TEST_CASE("every GEMM tile at every precision, over several blocks each way",
+          "[small][t4][launches]") {
   for_each_gemm([](Precision precision, const kernels::ConvPlan& plan) {
     check_conv({2, 9, 9, 16}, {132, 3, 3, 16}, {1, 1, plan}, precision);
   });
@@ -54,7 +55,7 @@ TEST_CASE("the GEMM route on random shapes") {
   });
 }
 
-TEST_CASE("Winograd and the direct kernel on random shapes", "[small]") {
+TEST_CASE("Winograd and the direct kernel on random shapes", "[small][launches]") {
   check_property(on_cuda() ? 10 : 40, [] {
     const int inputs = on_cuda() ? 1 + 2 * pick(0, 1) : pick(1, 35);
     const int outputs = on_cuda() ? 4 * pick(1, 10) : pick(1, 70);
@@ -70,7 +71,7 @@ TEST_CASE("many blocks and splits") {
   check_conv({1, 4, 4, 68}, {8, 3, 3, 68}, {1, 1, {Route::gemm}});
 }
 
-TEST_CASE("the layers of AlexNet and ResNet") {
+TEST_CASE("the layers of AlexNet and ResNet", "[launches]") {
   check_conv({1, 31, 31, 3}, {8, 11, 11, 3}, {4, 2}, Precision::tf32);
   check_conv({1, 16, 16, 3}, {8, 7, 7, 3}, {2, 3}, Precision::tf32);
   check_conv({2, 8, 8, 16}, {24, 1, 1, 16}, {2, 0}, Precision::tf32);

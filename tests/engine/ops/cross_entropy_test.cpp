@@ -37,7 +37,7 @@ TEST_CASE("a label out of range gives NaN, and no stray read") {
   }
 }
 
-TEST_CASE("one_hot") {
+TEST_CASE("one_hot", "[launches]") {
   const Tensor labels = Tensor::from<std::int32_t>(test_device(), {2}, {2, 0});
   CHECK(one_hot(labels, 3).download() == std::vector<float>{0, 0, 1, 1, 0, 0});
 }

@@ -4,7 +4,7 @@
 namespace slender::test {
 namespace {
 
-TEST_CASE("dropout", "[small]") {
+TEST_CASE("dropout", "[small][launches]") {
   for (const Shape& shape : {Shape{2}, Shape{7, 9}, Shape{101, 131}}) {
     check_op(
         {{Array::normal(shape, 1)},

@@ -26,7 +26,7 @@ void check_against_svd(const Array& z, const FoundRank& found) {
 
 void check_against_svd(const Array& z) { check_against_svd(z, FoundRank(z, test_device())); }
 
-TEST_CASE("effective rank", "[small]") {
+TEST_CASE("effective rank", "[small][launches]") {
   for (const Shape& shape :
        {Shape{9, 4}, Shape{5, 12}, Shape{37, 33}, Shape{131, 7}, Shape{6, 140}}) {
     check_op({{Array::normal(shape, 1, 2)},
@@ -57,7 +57,7 @@ TEST_CASE("repeated singular values") {
   CHECK(relative_error(found.gradient, Array::zeros({4, 2}), 1) < 1e-6);
 }
 
-TEST_CASE("rank-deficient batches") {
+TEST_CASE("rank-deficient batches", "[launches]") {
   // Small whole numbers, so that the product is exact and its rank exactly 3.
   Array low_rank = Array::zeros({15, 15});
   const Array factors = Array::normal({2, 15, 3}, 1, 0, 4);

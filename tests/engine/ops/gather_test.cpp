@@ -34,7 +34,7 @@ void check_gather(int width) {
   }
 }
 
-TEST_CASE("gather standardises the chosen rows, and goes round", "[small]") {
+TEST_CASE("gather standardises the chosen rows, and goes round", "[small][launches]") {
   for (const int width : {1, 7, 784, 3'075}) {
     check_gather<std::uint8_t>(width);
     check_gather<float>(width);

@@ -5,7 +5,7 @@
 namespace slender::test {
 namespace {
 
-TEST_CASE("max pooling, overlapping and padded too", "[small]") {
+TEST_CASE("max pooling, overlapping and padded too", "[small][launches]") {
   check_property(25, [] {
     const int kernel = pick(1, 4);
     const int stride = pick(1, 3);
@@ -51,7 +51,8 @@ Tensor normalised_and_pooled(const Tensors& in, Mode mode) {
                    {.relu = true, .pool = true});
 }
 
-TEST_CASE("batch norm, ReLU and pooling in one pass, with scales of both signs", "[small]") {
+TEST_CASE("batch norm, ReLU and pooling in one pass, with scales of both signs",
+          "[small][launches]") {
   for (const Shape& shape :
        {Shape{1, 2, 3, 5}, Shape{3, 7, 5, 19}, Shape{2, 5, 6, 8}, Shape{6, 14, 14, 36}}) {
     for (const Mode mode : {Mode::train, Mode::eval}) {

@@ -17,7 +17,7 @@ TEST_CASE("the generator is Philox4x32-10") {
         std::vector<std::uint32_t>{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1});
 }
 
-TEST_CASE("normal values are Box and Muller's of the sequence") {
+TEST_CASE("normal values are Box and Muller's of the sequence", "[launches]") {
   for (const int count : {1, 6, 5'003}) {
     HostRandom random(9, Purpose::noise);
     Array expected = Array::zeros({count});

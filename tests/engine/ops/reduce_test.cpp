@@ -35,7 +35,7 @@ TEST_CASE("reductions along an axis") {
   }
 }
 
-TEST_CASE("reductions of everything", "[small]") {
+TEST_CASE("reductions of everything", "[small][launches]") {
   const auto check = [](Tensor (*op)(const Tensor&), Fold fold) {
     check_op({{Array::normal({4, 3, 5}, 1, 1)},
               [=](const Tensors& in) { return op(in[0]); },

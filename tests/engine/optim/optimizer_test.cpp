@@ -48,7 +48,7 @@ TEST_CASE("AdamW", "[small]") {
       });
 }
 
-TEST_CASE("SGD with momentum") {
+TEST_CASE("SGD with momentum", "[launches]") {
   check_optimizer<Sgd>(SgdOptions{.learning_rate = 0.1F, .momentum = 0.75F, .weight_decay = 0.25F},
                        [](int /*step*/, double rate, double g, double& parameter, double& velocity,
                           double& /*unused*/) {

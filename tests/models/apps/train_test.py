@@ -76,6 +76,13 @@ class TrainTest(ProgramTest):
             run.communicate()
         self.assertEqual(run.returncode, 130)
 
+    def test_a_profile_counts_each_op_and_changes_no_result(self):
+        plain = self.json_of(*SYNTHETIC, "--max-steps", 7)
+        profiled = self.json_of(*SYNTHETIC, "--max-steps", 7, "--profile")
+        calls = {entry["op"]: entry["calls"] for entry in profiled["profile"]}
+        self.assertEqual((calls["AdamW"], calls["BatchNormBackward"]), (7, 21))
+        self.assertEqual(profiled["train_loss"], plain["train_loss"])
+
     def test_quiet_leaves_only_the_result(self):
         done = self.run_program("slender", *SYNTHETIC, "--max-steps", 1, "--quiet")
         self.assertEqual(done.stderr, "")

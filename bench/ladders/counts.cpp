@@ -1,0 +1,70 @@
+// slender-ladders [conv|sum] runs each rung on the emulator, checks it, and prints its memory
+// traffic.
+#include <numeric>
+
+#include "bench/ladders/ladders.hpp"
+#include "kernels/emulator/traffic.hpp"
+#include "kernels/runtime/cuda.hpp"
+#include "tests/support/plain_conv.hpp"
+
+namespace slender::ladders {
+namespace {
+
+using test::Array;
+
+template <class Problem>
+bool climb(const char* title, const std::vector<Rung<Problem>>& rungs, const Problem& problem,
+           const Tensor& result, const Array& expected, double tolerance) {
+  fmt::print("{}\n{:<20}{:>16}{:>10}{:>13}{:>17}{:>16}{:>9}\n", title, "rung", "global requests",
+             "sectors", "per request", "shared requests", "bank conflicts", "error");
+  bool all_right = true;
+  for (const Rung<Problem>& rung : rungs) {
+    result.fill(NAN);
+    const emulator::Traffic traffic = emulator::count_traffic(
+        [&] { rung.run(static_cast<Cuda&>(result.device().backend()), problem); });
+    const double error = relative_error(result, expected);
+    all_right = all_right && error <= tolerance;
+    fmt::print("{:<20}{:>16}{:>10}{:>13.1f}{:>17}{:>16}{:>9.0e}{}\n", rung.technique,
+               traffic.global_requests, traffic.sectors,
+               static_cast<double>(traffic.sectors) / static_cast<double>(traffic.global_requests),
+               traffic.shared_requests, traffic.bank_conflicts, error,
+               error <= tolerance ? "" : " WRONG");
+  }
+  return all_right;
+}
+
+bool climb_conv(const Device& device) {
+  const Tensor x = Array::normal({2, 8, 8, 32}, 1).on(device);
+  const Tensor weight = Array::normal({64, 3, 3, 32}, 2).on(device);
+  const Tensor y = Tensor::empty(device, {2, 8, 8, 64});
+  return climb("3x3 convolution of 2 x 8 x 8 x 32 to 64 channels", conv_rungs(),
+               {{2, 8, 8, 32, 64, 3, 3, 1, 1}, x.data(), weight.data(), nullptr, y.data()}, y,
+               plain_conv(Array::of(x), Array::of(weight), 1, 1), 2e-3);
+}
+
+bool climb_sum(const Device& device) {
+  constexpr int kCount = 100'000;
+  const Array values = Array::normal({kCount}, 1, 1);
+  const Tensor x = values.on(device);
+  const Tensor total = Tensor::empty(device, {});
+  return climb("The sum of 100,000 values", sum_rungs(), {x.data(), kCount, total.data()}, total,
+               {{}, {std::accumulate(values.values.begin(), values.values.end(), 0.0)}}, 1e-6);
+}
+
+}  // namespace
+}  // namespace slender::ladders
+
+int main(int argc, char** argv) {
+  using namespace slender;
+  const std::string_view which = argc > 1 ? argv[1] : "";
+  if (argc > 2 || (!which.empty() && which != "conv" && which != "sum")) {
+    fmt::print(stderr, "usage: slender-ladders [conv|sum]\n");
+    return which == "--help" ? 0 : 2;
+  }
+  fmt::print("{}\n", emulator::can_count_traffic()
+                         ? "Counted by the emulator; these are not timings."
+                         : "Only a build by GCC without sanitizers counts; this one only checks.");
+  const Device device = Device::cuda();
+  const bool sums_right = which == "conv" || ladders::climb_sum(device);
+  return (which == "sum" || ladders::climb_conv(device)) && sums_right ? 0 : 1;
+}

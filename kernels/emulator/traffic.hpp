@@ -1,0 +1,35 @@
+// Counts kernels' memory accesses as a GPU would group them. These are counts, never timings.
+//
+// The lanes' n-th executions of one load or store, between two block barriers, make one request.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <string>
+
+namespace slender::emulator {
+
+struct Traffic {
+  Traffic& operator+=(const Traffic& other);
+
+  std::int64_t global_requests = 0;
+  std::int64_t sectors = 0;        // of 32 bytes
+  std::int64_t least_sectors = 0;  // that would hold the bytes asked for
+  std::int64_t shared_requests = 0;
+  std::int64_t bank_conflicts = 0;  // passes over shared memory beyond the necessary
+};
+
+// Only GCC's builds without sanitizers can count.
+bool can_count_traffic();
+
+// The traffic of the kernels that `work` runs.
+Traffic count_traffic(const std::function<void()>& work);
+
+// For the scheduler. With SLENDER_EMULATED_COUNTS set, each kernel's totals go to stderr at exit.
+void begin_counting(const void* kernel, const cudaLaunchConfig_t& config, const void* shared);
+void count_access(const void* address, std::size_t bytes, const void* instruction);
+void count_warp();
+void end_counting();
+
+}  // namespace slender::emulator
