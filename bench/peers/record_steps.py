@@ -31,7 +31,8 @@ class Case:
 CASES = [Case("mlp", method, 28, 1, 128) for method in METHODS] + [
     Case("mlp", "idrr+dropout", 8, 3, 37),
     Case("cnn", "idrr+dropout", 10, 1, 8),
-    Case("cnn", "idrr+dropout", 4, 3, 5),
+    # At a batch of 5 or 6, changing the weights by 3e-7 can change these losses by 2e-3.
+    Case("cnn", "idrr+dropout", 4, 3, 7),
 ]
 
 

@@ -32,8 +32,12 @@ __global__ void __launch_bounds__(kSlabThreads)
   const SlabThread<4> me(patches.rows, weights.rows);
   float filters[4][kPatch];
 #pragma unroll
-  for (int at = 0; at < 4 * kPatch; ++at)
-    filters[at / kPatch][at % kPatch] = me.active ? weights.data[me.channel * kPatch + at] : 0;
+  for (int at = 0; at < 4 * kPatch; at += 4) {
+    const Pack<4> four =
+        me.active ? load_pack<4>(weights.data + me.channel * kPatch + at) : Pack<4>{};
+#pragma unroll
+    for (int i = 0; i < 4; ++i) filters[(at + i) / kPatch][(at + i) % kPatch] = four[i];
+  }
   const Pack<4> start = me.active && bias != nullptr ? load_pack<4>(bias + me.channel) : Pack<4>{};
 
   RunningMoments<4> moments;

@@ -1,11 +1,13 @@
 // Puts each pass into the form that the two GEMM kernels take. They copy 16 bytes at a time, so a
 // tensor whose channels are no multiple of four is first copied with zeros added; the paper's
-// layers need no such copy. The copies here are one thread per element, and bound by memory.
+// layers need no such copy. The copies here are bound by memory.
 #include "kernels/conv/pipeline.cuh"
 #include "kernels/conv/routes.hpp"
 
 namespace slender::kernels {
 namespace {
+
+constexpr int kTurningWarps = 8;
 
 // An NHWC tensor; the weights are one too, with a filter per image.
 struct Images {
@@ -51,17 +53,28 @@ struct Aligned {
   std::shared_ptr<float> memory;
 };
 
-// in_channels x taps, last first, x `padded` out_channels.
+// in_channels x taps, last first, x `padded` out_channels. A block transposes 32 x 32 weights of
+// one tap through shared memory, so that reads and writes both run along memory.
 __global__ void conv_turn_filters(const float* weights, ConvShape shape, int padded,
                                   float* turned) {
-  const int taps = shape.kernel_height * shape.kernel_width;
-  for (auto at = static_cast<int>(grid_thread()); at < shape.patch_size() * padded;
-       at += static_cast<int>(grid_threads())) {
-    const int filter = at % padded;
-    const int tap = taps - 1 - at / padded % taps;
-    turned[at] = filter < shape.out_channels
-                     ? weights[(filter * taps + tap) * shape.in_channels + at / padded / taps]
-                     : 0;
+  auto* tile = shared_memory<float[kWarpSize + 1]>();
+  const auto taps = static_cast<int>(gridDim.z);
+  const auto tap = static_cast<int>(blockIdx.z);
+  const int first_channel = static_cast<int>(blockIdx.x) * kWarpSize;
+  const int first_filter = static_cast<int>(blockIdx.y) * kWarpSize;
+  for (int row = warp_id(); row < kWarpSize; row += kTurningWarps) {
+    const int filter = first_filter + row;
+    const int channel = first_channel + lane_id();
+    const bool present = filter < shape.out_channels && channel < shape.in_channels;
+    tile[row][lane_id()] =
+        present ? weights[(filter * taps + tap) * shape.in_channels + channel] : 0;
+  }
+  __syncthreads();
+  for (int row = warp_id(); row < kWarpSize; row += kTurningWarps) {
+    const int filter = first_filter + lane_id();
+    const int channel = first_channel + row;
+    if (filter < padded && channel < shape.in_channels)
+      turned[(channel * taps + taps - 1 - tap) * padded + filter] = tile[lane_id()][row];
   }
 }
 
@@ -102,11 +115,13 @@ void conv_by_implicit_gemm(Cuda& cuda, const ConvInputGradient& op) {
   const ConvShape& shape = op.shape;
   const Aligned spread(cuda, outputs(op.dy, shape), shape.stride);
   const Images& dy = spread.laid_out;
-  const int patch = shape.kernel_height * shape.kernel_width * dy.channels;
-  const Index count = Index{shape.in_channels} * patch;
-  const auto turned = cuda.allocate<float>(count);
-  cuda.launch(conv_turn_filters, cuda.spread_over(count), op.weights, shape, dy.channels,
-              turned.get());
+  const int taps = shape.kernel_height * shape.kernel_width;
+  const int patch = taps * dy.channels;
+  const auto turned = cuda.allocate<float>(Index{shape.in_channels} * patch);
+  const dim3 tiles(ceil_div(shape.in_channels, kWarpSize), ceil_div(dy.channels, kWarpSize), taps);
+  cuda.launch(conv_turn_filters,
+              {tiles, kTurningWarps * kWarpSize, sizeof(float[kWarpSize][kWarpSize + 1])},
+              op.weights, shape, dy.channels, turned.get());
 
   const PatchMatrix patches{.data = dy.data,
                             .height = dy.height,

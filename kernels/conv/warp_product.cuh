@@ -44,7 +44,8 @@ struct LineMajor {
     return depth * (Lines + 8) + line;
   }
   static __device__ int row(int i, int g) { return i / 4 * 32 + 4 * g + i % 4; }
-  static __device__ int column(int j, int c) { return row(j, c); }
+  // So that the four lanes of a group write 64 bytes in a row, and still read from different banks.
+  static __device__ int column(int j, int c) { return row(j, c % 2 * 4 + (c / 2 ^ c % 2)); }
 
   template <int Lines, int N, class Line>
   static __device__ void load(const float* tile, int quad, Line line, Pack<4> (&out)[N]) {

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include <cstring>
+
 #include "kernels/runtime/combine.hpp"
 #include "kernels/runtime/counter.hpp"
 #include "kernels/runtime/ptx.cuh"
@@ -97,22 +99,50 @@ __device__ T block_reduce(T value, Combine combine = {}) {
   return value;
 }
 
+// A T in shared memory for each thread. Whole structs side by side would meet in the banks, so all
+// the threads' first words come first, then their second, and so on.
+template <class T>
+struct ThreadSlots {
+  static_assert(sizeof(T) % 4 == 0);
+  static constexpr int kWords = sizeof(T) / 4;
+
+  static __device__ std::uint32_t& word(unsigned slot, int i) {
+    return shared_memory<std::uint32_t>()[i * blockDim.x * blockDim.y + slot];
+  }
+
+  static __device__ void set(unsigned slot, const T& value) {
+    std::uint32_t words[kWords];
+    memcpy(words, &value, sizeof(T));
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) word(slot, i) = words[i];
+  }
+
+  static __device__ T get(unsigned slot) {
+    std::uint32_t words[kWords];
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) words[i] = word(slot, i);
+    T value;
+    memcpy(&value, words, sizeof(T));
+    return value;
+  }
+};
+
 // Combines the threads that share threadIdx.x; each gets its column's result. blockDim.y is a power
 // of two. Needs a T of shared memory per thread.
 template <class T, class Combine = Plus>
 __device__ T column_reduce(T value, Combine combine = {}) {
-  T* column = shared_memory<T>() + threadIdx.x;
+  const unsigned own = threadIdx.y * blockDim.x + threadIdx.x;
   __syncthreads();  // the memory may still be in use
-  column[threadIdx.y * blockDim.x] = value;
+  ThreadSlots<T>::set(own, value);
   for (unsigned half = blockDim.y / 2; half > 0; half /= 2) {
     __syncthreads();
     if (threadIdx.y < half) {
-      value = combine(value, column[(threadIdx.y + half) * blockDim.x]);
-      column[threadIdx.y * blockDim.x] = value;
+      value = combine(value, ThreadSlots<T>::get(own + half * blockDim.x));
+      ThreadSlots<T>::set(own, value);
     }
   }
   __syncthreads();
-  return column[0];
+  return ThreadSlots<T>::get(threadIdx.x);
 }
 
 // A block for column_reduce: as wide as the columns, up to `max_width`, and the rest in depth.

@@ -45,7 +45,15 @@ class JobQueue {
   }
 
   void work(const Device& device, const ExperimentFolder& folder) {
+    const Job* last = nullptr;
     while (const Job* job = take()) {
+      // Freeing device memory waits for the whole card, so it is kept while the shapes repeat.
+      const auto differs = [&](const char* label) {
+        return job->labels.value(label, Json()) != last->labels.value(label, Json());
+      };
+      if (last != nullptr && (differs("dataset") || differs("model")))
+        device.backend().pool->release_idle_blocks();
+      last = job;
       int epochs = 0;
       try {
         folder.store(*job, job->run(device, [&] { count_epoch(*job, ++epochs); }));
@@ -53,8 +61,8 @@ class JobQueue {
       } catch (const std::exception& error) {
         finish(*job, epochs, error.what());
       }
-      device.backend().pool->release_idle_blocks();
     }
+    device.backend().pool->release_idle_blocks();
   }
 
   std::vector<std::string> failures;

@@ -24,7 +24,8 @@ struct Recipe {
 std::vector<Recipe> recipes(bool quick) {
   if (quick)
     return {{"trained", 10'000, 5, 1e-3F, 0, true},
-            {"luminance", 10'000, 30, 1e-3F, 0, true},
+            // Its loss stays at chance for a dozen epochs, and at a rate of 1e-3 for over 30.
+            {"luminance", 10'000, 50, 3e-4F, 0, true},
             {"shuffled", 5'000, 60, 1e-3F, 0, true},
             {"untrained", 5'000, 0, 0}};
   return {{"trained", 60'000, 200, 4e-5F},
