@@ -36,8 +36,7 @@ struct ConvPlan {
   enum class Route {
     automatic,
     gemm,     // fits every shape
-    special,  // Winograd on the CPU, the direct kernel on CUDA; a shape that it does not fit gets
-              // gemm
+    special,  // a direct kernel or Winograd where one fits, else gemm
   };
   static constexpr int kTiles = 3;
 

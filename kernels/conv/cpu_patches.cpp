@@ -1,6 +1,6 @@
 // Convolution as a matrix product, P (pixels x patch) times the weights. P is made a block of
 // pixels at a time in a thread's scratch memory, so it never leaves the cache. Bound by the FMA
-// units, or by writing y where the patch is as small as a first layer's.
+// units.
 #include <algorithm>
 
 #include "kernels/conv/routes.hpp"

@@ -15,6 +15,10 @@ void conv_by_winograd(Cpu& cpu, const Conv& op);
 void conv_by_winograd(Cpu& cpu, const ConvInputGradient& op);
 void conv_by_winograd(Cpu& cpu, const ConvWeightGradient& op);
 
+// CPU, 3x3 at stride 1 on one or three channels, with filters in thirty-twos.
+void conv_directly(Cpu& cpu, const Conv& op);
+void conv_directly(Cpu& cpu, const ConvWeightGradient& op);
+
 // CUDA, any shape: a matrix product that reads the patches in place.
 void conv_by_implicit_gemm(Cuda& cuda, const Conv& op);
 void conv_by_implicit_gemm(Cuda& cuda, const ConvInputGradient& op);

@@ -5,9 +5,8 @@
 // pass needs no eigenvectors; the backward pass makes them if its gradient is not zero.
 #include "kernels/runtime/cpu.hpp"
 
-#include <Eigen/Eigenvalues>
-
 #include "kernels/erank/erank.hpp"
+#include "kernels/erank/reflections.hpp"
 #include "kernels/erank/tridiagonal.hpp"
 
 namespace slender::kernels {
@@ -19,7 +18,7 @@ using RowMajorFloats = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eige
 
 struct Saved {
   MatrixXd centred;  // short side x long side
-  Eigen::Tridiagonalization<MatrixXd> reflections;
+  Reflections reflections;
   std::vector<Rotation> rotations;
   VectorXd weights;  // none for constant rows
   bool failed = false;
@@ -42,25 +41,6 @@ MatrixXd lower_gram(const Cpu& cpu, const MatrixXd& centred) {
   return gram;
 }
 
-// Rows of the eigenvector matrix do not depend on each other, and a strip of them stays in L1 while
-// it goes from the identity through every reflection and rotation.
-constexpr int kStripRows = 16;
-using StripColumn = Eigen::Array<double, kStripRows, 1>;
-using Strip = Eigen::Array<double, kStripRows, Eigen::Dynamic>;
-
-void reflect(const Saved& saved, Strip& strip) {
-  const Index size = strip.cols();
-  const MatrixXd& normals = saved.reflections.packedMatrix();
-  const VectorXd scales = saved.reflections.householderCoefficients();
-  for (Index k = 0; k + 1 < size; ++k) {
-    StripColumn along = strip.col(k + 1);
-    for (Index j = k + 2; j < size; ++j) along += normals(j, k) * strip.col(j);
-    along *= scales[k];
-    strip.col(k + 1) -= along;
-    for (Index j = k + 2; j < size; ++j) strip.col(j) -= normals(j, k) * along;
-  }
-}
-
 void rotate(const Saved& saved, Strip& strip) {
   int held = 0;  // successive rotations share a column, which stays in registers
   StripColumn carried = strip.col(0);
@@ -77,6 +57,8 @@ void rotate(const Saved& saved, Strip& strip) {
   strip.col(held) = carried;
 }
 
+// Rows of the eigenvector matrix do not depend on each other, and a strip of them stays in L1 while
+// it goes from the identity through every reflection and rotation.
 MatrixXd eigenvectors(const Cpu& cpu, const Saved& saved) {
   const Index size = saved.centred.rows();
   MatrixXd vectors(size, size);
@@ -86,15 +68,13 @@ MatrixXd eigenvectors(const Cpu& cpu, const Saved& saved) {
       const Index rows = std::min<Index>(kStripRows, size - first);
       Strip strip = Strip::Zero(kStripRows, size);
       for (Index row = 0; row < rows; ++row) strip(row, first + row) = 1;
-      reflect(saved, strip);
+      saved.reflections.apply(strip);
       rotate(saved, strip);
       vectors.middleRows(first, rows) = strip.topRows(rows);
     }
   });
   return vectors;
 }
-
-std::vector<double> to_vector(const VectorXd& values) { return {values.begin(), values.end()}; }
 
 }  // namespace
 
@@ -103,17 +83,18 @@ void Erank::run(Cpu& cpu) const {
   if (saved != nullptr) *saved = state;
   MatrixXd& centred = state->centred;
   centred = RowMajorFloats::Map(z, rows, columns).transpose().cast<double>();
-  centred.colwise() -= VectorXd(centred.rowwise().sum() / rows);
+  VectorXd sums = VectorXd::Zero(columns);
+  for (const auto& row : centred.colwise()) sums += row;
+  centred.colwise() -= VectorXd(sums / rows);
   if (rows < columns) centred.transposeInPlace();
 
   MatrixXd gram = lower_gram(cpu, centred);
   const double scale = gram.trace();
   std::vector<double> eigenvalues;
   if (std::isfinite(scale) && scale > 0) {
-    state->reflections.compute(gram /= scale);
+    state->reflections = Reflections(gram *= 1 / scale);
     if (saved != nullptr) state->rotations.reserve(gram.size() * 3 / 2);
-    eigenvalues = Tridiagonal(to_vector(state->reflections.diagonal()),
-                              to_vector(state->reflections.subDiagonal()))
+    eigenvalues = Tridiagonal(state->reflections.diagonal, state->reflections.beside)
                       .solve(saved != nullptr ? &state->rotations : nullptr);
   }
   if (eigenvalues.empty()) {

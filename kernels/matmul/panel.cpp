@@ -20,11 +20,14 @@ void multiply_tile(const PanelProduct& product, int first_row) {
   const float* b_row = product.panel;
   Floats sums[Rows][Vectors] = {};
   for (int left = product.depth; left > 0; --left) {
+    Floats b[Vectors];
+#pragma GCC unroll 4
+    for (int j = 0; j < Vectors; ++j) b[j] = simd::load_once(b_row + j * kLanes);
 #pragma GCC unroll 8
     for (int i = 0; i < Rows; ++i) {
       const float factor = a_column[i * a.row_step];
 #pragma GCC unroll 4
-      for (int j = 0; j < Vectors; ++j) sums[i][j] += factor * simd::load(b_row + j * kLanes);
+      for (int j = 0; j < Vectors; ++j) sums[i][j] += factor * b[j];
     }
     a_column += a.column_step;
     b_row += kPanelWidth;

@@ -5,14 +5,46 @@
 #include <algorithm>
 
 #include "kernels/random/random.hpp"
+#include "kernels/runtime/simd.hpp"
 
 namespace slender::kernels {
 
+// RandomSequence::words, with a group in each 64-bit lane. Only a lane's low half counts, so the
+// high halves need no clearing. Several vectors take turns, since each round waits for the last.
 WordBatch::WordBatch(const RandomSequence& sequence, Index first) {
-  const RandomSequence local = sequence;  // or it might alias the words
-  for (int group = 0; group < kSize / 4; ++group) {
-    const RandomWords made = local.words(first / 4 + group);
-    for (int i = 0; i < 4; ++i) words[4 * group + i] = made.word[i];
+  using simd::Longs;
+  constexpr int kLanes = simd::kLanes / 2;
+  constexpr int kVectors = 2;
+  Longs lanes{};
+  for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = lane;
+  Longs keys[RandomSequence::kRounds][2];
+  for (std::uint64_t round = 0; round < RandomSequence::kRounds; ++round) {
+    keys[round][0] = Longs{} + (sequence.seed + round * RandomSequence::kKeyStep0);
+    keys[round][1] = Longs{} + ((sequence.seed >> 32) + round * RandomSequence::kKeyStep1);
+  }
+  for (int group = 0; group < kSize / 4; group += kVectors * kLanes) {
+    std::array<Longs, 4> state[kVectors];
+    for (int v = 0; v < kVectors; ++v) {
+      const Longs groups = lanes + (first / 4 + group + v * kLanes);
+      state[v] = {groups, groups >> 32, Longs{} + sequence.turn, Longs{} + sequence.purpose};
+    }
+    for (const auto& key : keys) {
+      for (auto& c : state) {
+        const Longs product0 =
+            simd::multiply_low_halves(c[0], Longs{} + RandomSequence::kMultiplier0);
+        const Longs product1 =
+            simd::multiply_low_halves(c[2], Longs{} + RandomSequence::kMultiplier1);
+        c = {product1 >> 32 ^ (c[1] ^ key[0]), product1, product0 >> 32 ^ (c[3] ^ key[1]),
+             product0};
+      }
+    }
+    for (int v = 0; v < kVectors; ++v) {
+      const Longs pairs[2] = {(state[v][0] & 0xFFFFFFFF) | state[v][1] << 32,
+                              (state[v][2] & 0xFFFFFFFF) | state[v][3] << 32};
+      const Longs in_order[2] = {simd::interleave<0>(pairs[0], pairs[1]),
+                                 simd::interleave<kLanes / 2>(pairs[0], pairs[1])};
+      std::memcpy(words + 4 * (group + v * kLanes), in_order, sizeof in_order);
+    }
   }
 }
 

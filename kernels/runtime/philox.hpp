@@ -13,6 +13,12 @@ struct RandomWords {
 
 // Names an endless sequence of words. Sequences that differ in any field are independent.
 struct RandomSequence {
+  static constexpr int kRounds = 10;
+  static constexpr std::uint64_t kMultiplier0 = 0xD2511F53;
+  static constexpr std::uint64_t kMultiplier1 = 0xCD9E8D57;
+  static constexpr std::uint32_t kKeyStep0 = 0x9E3779B9;
+  static constexpr std::uint32_t kKeyStep1 = 0xBB67AE85;
+
   std::uint64_t seed;
   std::uint32_t purpose;
   std::uint32_t turn;
@@ -25,15 +31,15 @@ struct RandomSequence {
     std::uint32_t c3 = purpose;
     auto key0 = static_cast<std::uint32_t>(seed);
     auto key1 = static_cast<std::uint32_t>(seed >> 32);
-    for (int round = 0; round < 10; ++round) {
-      const std::uint64_t product0 = std::uint64_t{0xD2511F53} * c0;
-      const std::uint64_t product1 = std::uint64_t{0xCD9E8D57} * c2;
+    for (int round = 0; round < kRounds; ++round) {
+      const std::uint64_t product0 = kMultiplier0 * c0;
+      const std::uint64_t product1 = kMultiplier1 * c2;
       c0 = static_cast<std::uint32_t>(product1 >> 32) ^ c1 ^ key0;
       c1 = static_cast<std::uint32_t>(product1);
       c2 = static_cast<std::uint32_t>(product0 >> 32) ^ c3 ^ key1;
       c3 = static_cast<std::uint32_t>(product0);
-      key0 += 0x9E3779B9;
-      key1 += 0xBB67AE85;
+      key0 += kKeyStep0;
+      key1 += kKeyStep1;
     }
     return {{c0, c1, c2, c3}};
   }

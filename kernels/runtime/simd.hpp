@@ -6,6 +6,7 @@
 #endif
 
 #include <array>
+#include <cstdint>
 #include <cstring>
 #include <utility>
 
@@ -27,6 +28,16 @@ using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
 inline Floats load(const float* source) {
   Floats values;
   std::memcpy(&values, source, sizeof values);
+  return values;
+}
+
+// For a value that is used several times. GCC would rather load it again for each use, and then the
+// load ports are the limit.
+inline Floats load_once(const float* source) {
+  Floats values = load(source);
+#ifdef __SSE2__
+  asm("" : "+v"(values));
+#endif
   return values;
 }
 
@@ -64,13 +75,26 @@ inline void store(float* target, Floats values, int count) {
 #endif
 }
 
+using Longs = std::uint64_t __attribute__((vector_size(sizeof(Floats))));
+
+// The 64-bit products of the lanes' low halves. GCC does not find this instruction by itself.
+inline Longs multiply_low_halves(Longs a, Longs b) {
+#ifdef __AVX512F__
+  return Longs(_mm512_maskz_mul_epu32(0xFF, __m512i(a), __m512i(b)));
+#elif defined(__AVX2__)
+  return Longs(_mm256_mul_epu32(__m256i(a), __m256i(b)));
+#else
+  return (a & 0xFFFFFFFF) * (b & 0xFFFFFFFF);
+#endif
+}
+
 // a[First], b[First], a[First + 1], b[First + 1], ...: one shuffle instruction.
-template <int First>
-Floats interleave(Floats a, Floats b) {
+template <int First, class Vector>
+Vector interleave(Vector a, Vector b) {
   return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
-    return Floats{(Lane % 2 == 0 ? a[First + Lane / 2] : b[First + Lane / 2])...};
+    return Vector{(Lane % 2 == 0 ? a[First + Lane / 2] : b[First + Lane / 2])...};
   }
-  (std::make_integer_sequence<int, kLanes>{});
+  (std::make_integer_sequence<int, sizeof a / sizeof a[0]>{});
 }
 
 // Each perfect shuffle rotates an element's (row, lane) address by one bit.

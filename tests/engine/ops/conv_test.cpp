@@ -64,6 +64,14 @@ TEST_CASE("Winograd and the direct kernel on random shapes", "[small][launches]"
   });
 }
 
+TEST_CASE("first layers") {
+  check_property(6, [] {
+    const int inputs = 1 + 2 * pick(0, 1);
+    check_conv({pick(1, 3), pick(3, 9), pick(3, 9), inputs}, {32 * pick(1, 2), 3, 3, inputs},
+               {1, pick(0, 2)});
+  });
+}
+
 TEST_CASE("many blocks and splits") {
   check_conv({5, 28, 28, 1}, {32, 3, 3, 1}, {1, 1});
   check_conv({5, 22, 21, 8}, {12, 3, 3, 8}, {1, 1}, Precision::tf32);
@@ -99,6 +107,7 @@ TEST_CASE("the moments that come out of a convolution are its output's") {
     check_moments({3, 11, 12, 4}, 37, precision, plan);
   });
   check_moments({4, 17, 16, 3}, 68, Precision::fp32, {Route::special});
+  check_moments({5, 17, 16, 3}, 32, Precision::fp32, {});
 }
 
 TEST_CASE("a NaN passes through every precision") {
