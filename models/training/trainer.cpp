@@ -39,7 +39,9 @@ Trainer::Trainer(const TrainConfig& config, const Dataset& dataset, const Device
       parts_(dataset, make_split(dataset, config.sizes, config.seed), device),
       rank_(choose_rank_target(config.rank, eq3_rank(parts_), parts_.classes)),
       learner_(config, parts_, rank_.band),
-      stopping_(net(), config.patience),
+      stopping_(net(), config.patience,
+                dataset.users_own && config.method.penalises_rank() ? std::optional(rank_.band)
+                                                                    : std::nullopt),
       stopwatch_(device.backend().stopwatch()) {
   if (config.method.penalises_rank()) {
     check_reachable(rank_.band, learner_.batches().batch_size(),
@@ -61,7 +63,7 @@ std::map<std::string, Tensor> Trainer::state() const {
 void Trainer::resume(std::vector<EpochRecord> history, Index steps) {
   history_ = std::move(history);
   steps_ = steps;
-  for (const EpochRecord& epoch : history_) stopping_.note(epoch.epoch, epoch.validation.accuracy);
+  for (const EpochRecord& epoch : history_) stopping_.note(epoch.epoch, epoch.validation);
 }
 
 bool Trainer::run_epoch(const std::atomic<bool>* interrupted) {
@@ -89,7 +91,7 @@ bool Trainer::run_epoch(const std::atomic<bool>* interrupted) {
   }
   if (steps_ < first_step + steps) return false;
   const Evaluation validation = evaluate_or_stop(net(), parts_.validation, steps_);
-  stopping_.observe(epoch, validation.accuracy);
+  stopping_.observe(epoch, validation);
   history_.push_back({epoch, loss / steps, 100 * right / steps / learner_.batches().batch_size(),
                       validation, median(step_times), seconds_since_last_call()});
   return true;

@@ -16,11 +16,23 @@ TEST_CASE("early stopping waits for a strictly better accuracy, and restores tha
   for (const double accuracy : {50, 60, 60, 55}) {
     CHECK_FALSE(stopping.out_of_patience());
     running_mean.fill(static_cast<float>(++epoch));
-    stopping.observe(epoch, accuracy);
+    stopping.observe(epoch, {accuracy, 1});
   }
   CHECK(stopping.out_of_patience());
   stopping.restore_best();
   CHECK(running_mean.item() == 2);
+}
+
+TEST_CASE("given a band, a tie goes to the rank nearest it, and renews no patience") {
+  Init init(test_device(), 0);
+  EarlyStopping stopping(BatchNorm(init, 1), 4, RankBand{3, 6});
+  int epoch = 0;
+  for (const Evaluation& found : {Evaluation{90, 20}, {90, 7}, {90, 9}, {80, 5}, {90, 1}}) {
+    CHECK_FALSE(stopping.out_of_patience());
+    stopping.observe(++epoch, found);
+  }
+  CHECK(stopping.out_of_patience());
+  CHECK(stopping.best_epoch() == 2);
 }
 
 TEST_CASE("the target is Eq. 3 capped, unless the user says otherwise") {
