@@ -1,4 +1,4 @@
-"""Writes the tables of docs/kernels.md: what the compiler and the emulator count for each kernel."""
+"""Writes the tables of docs/kernels.md: the compiler's and the emulator's counts."""
 
 import argparse
 import os

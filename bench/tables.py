@@ -97,7 +97,7 @@ def draw_roofline(results: Results, figure: Path) -> bool:
         return False
     copy = limits.pop("copy") / 1e3
     plots = [
-        f"(x * {copy} < {rate / 1e3} ? x * {copy} : {rate / 1e3}) dt {n + 1} lc 'black' title '{name}'"
+        f"lesser(x * {copy}, {rate / 1e3}) dt {n + 1} lc 'black' title '{name}'"
         for n, (name, rate) in enumerate(limits.items())
     ]
     colours = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
@@ -107,6 +107,7 @@ def draw_roofline(results: Results, figure: Path) -> bool:
     ]
     script = "".join(f"${kind} << END\n{points}END\n" for kind, points in groups.items())
     script += "set terminal svg size 720,420 font 'sans-serif,13' noenhanced background 'white'\n"
+    script += "lesser(a, b) = a < b ? a : b\n"
     script += "set logscale\nset grid\nset key bottom right\nset samples 400\n"
     script += f"set xlabel 'operations a byte'\nset ylabel 'GFLOP/s'\nplot {', '.join(plots)}\n"
     drawn = subprocess.run(

@@ -16,7 +16,7 @@ ByteSource open_bytes(const std::filesystem::path& file);
 
 // Calls visit(the entry's name without its folders, its bytes) for each file of a .tar, .tar.gz or
 // .zip.
-void for_each_entry(const std::filesystem::path& archive,
+void for_each_entry(const std::filesystem::path& file,
                     const std::function<void(const std::string&, const ByteSource&)>& visit);
 
 std::string lower_case(std::string_view text);

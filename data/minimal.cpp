@@ -5,9 +5,9 @@
 
 namespace slender {
 
-void for_each_entry(const std::filesystem::path& archive,
+void for_each_entry(const std::filesystem::path& file,
                     const std::function<void(const std::string&, const ByteSource&)>& /*visit*/) {
-  throw InputError("{}: this minimal build reads no archives; unpack it", archive.string());
+  throw InputError("{}: this minimal build reads no archives; unpack it", file.string());
 }
 
 Image read_image(const std::filesystem::path& file) {

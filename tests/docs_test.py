@@ -1,4 +1,4 @@
-"""The manual's links resolve, its `console` commands run, and its C++ compiles or is the product's."""
+"""The manual's links resolve, its `console` commands run, and its C++ is the product's."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Loads a run in PyTorch by the block in docs/formats.md, and compares its logits with Slender's."""
+"""Loads a run in PyTorch by the block in docs/formats.md, and compares the logits."""
 
 import argparse
 import json

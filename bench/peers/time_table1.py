@@ -75,9 +75,8 @@ def main() -> None:
         "Core-seconds for an epoch of the seven methods; the last row weighs them by their seeds."
     )
     for name, own in ours.items():
-        print(
-            f"{name:<16}Slender {own:7.2f}   PyTorch {theirs[name]:7.2f}   {theirs[name] / own:.2f}x"
-        )
+        peer = theirs[name]
+        print(f"{name:<16}Slender {own:7.2f}   PyTorch {peer:7.2f}   {peer / own:.2f}x")
 
 
 if __name__ == "__main__":

@@ -143,20 +143,15 @@ def adamw(setting: Setting, count: str) -> Launch:
 
 WORKLOADS: dict[str, Callable[..., Launch]] = {
     "erank": effective_rank,
-    **{
-        workload.__name__: workload
-        for workload in [
-            step,
-            conv,
-            batchnorm,
-            block,
-            dropout,
-            pooling,
-            cross_entropy,
-            matmul,
-            adamw,
-        ]
-    },
+    "step": step,
+    "conv": conv,
+    "batchnorm": batchnorm,
+    "block": block,
+    "dropout": dropout,
+    "pooling": pooling,
+    "cross_entropy": cross_entropy,
+    "matmul": matmul,
+    "adamw": adamw,
 }
 # Each of these is one call into a library, which leaves a compiler nothing to fuse.
 NOTHING_TO_COMPILE = {"conv", "matmul", "adamw"}

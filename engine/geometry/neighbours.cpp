@@ -14,22 +14,25 @@ constexpr Index kMaxColumns = 16'000'000;
 
 template <class Real>
 void check_magnitudes(const Real* values, Index rows, Index columns) {
-  Real peak = 0;
+  bool any_nonzero = false;
+  bool any_sizeable = false;
   for (Index row = 0; row < rows; ++row, values += columns) {
     // Counts rather than searches, so that the loop vectorises.
     int too_large = 0;
     int sizeable = 0;
+    int nonzero = 0;
     for (Index i = 0; i < columns; ++i) {
       too_large += std::abs(values[i]) <= Real{1e30F} ? 0 : 1;
       sizeable += std::abs(values[i]) >= Real{1e-30F} ? 1 : 0;
+      nonzero += values[i] != 0 ? 1 : 0;
     }
     if (too_large > 0)
       throw InputError("row {} holds a NaN, an infinity or a magnitude over the limit of 1e30",
                        row + 1);
-    if (sizeable > 0) peak = 1;
-    for (Index i = 0; peak < 1 && i < columns; ++i) peak = std::max(peak, std::abs(values[i]));
+    any_nonzero = any_nonzero || nonzero > 0;
+    any_sizeable = any_sizeable || sizeable > 0;
   }
-  if (peak > 0 && peak < 1)
+  if (any_nonzero && !any_sizeable)
     throw InputError("every magnitude is under the limit of 1e-30; scale the values up");
 }
 

@@ -7,7 +7,9 @@ target_include_directories(slender_emulator PUBLIC include)
 target_link_libraries(slender_emulator PUBLIC slender_cpu
                                        PRIVATE slender_eigen Boost::context ${CMAKE_DL_LIBS})
 # Kernels read memory as whichever type suits them, and unroll with nvcc's pragma.
-target_compile_options(slender_emulator PUBLIC -fno-strict-aliasing -Wno-unknown-pragmas)
+# pointer_fields.hpp fills structs without knowing their nesting.
+target_compile_options(slender_emulator PUBLIC -fno-strict-aliasing -Wno-unknown-pragmas
+                                               -Wno-missing-braces)
 
 # See access_hooks.cpp. Each access in the source must stay one access, so little is optimised.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT SLENDER_SANITIZE AND NOT CMAKE_UNITY_BUILD)

@@ -13,19 +13,19 @@ namespace slender::kernels {
 // high halves need no clearing. Several vectors take turns, since each round waits for the last.
 WordBatch::WordBatch(const RandomSequence& sequence, Index first) {
   using simd::Longs;
-  constexpr int kLanes = simd::kLanes / 2;
+  constexpr int kGroups = simd::kLanes / 2;
   constexpr int kVectors = 2;
   Longs lanes{};
-  for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = lane;
+  for (int lane = 0; lane < kGroups; ++lane) lanes[lane] = lane;
   Longs keys[RandomSequence::kRounds][2];
   for (std::uint64_t round = 0; round < RandomSequence::kRounds; ++round) {
     keys[round][0] = Longs{} + (sequence.seed + round * RandomSequence::kKeyStep0);
     keys[round][1] = Longs{} + ((sequence.seed >> 32) + round * RandomSequence::kKeyStep1);
   }
-  for (int group = 0; group < kSize / 4; group += kVectors * kLanes) {
+  for (int group = 0; group < kSize / 4; group += kVectors * kGroups) {
     std::array<Longs, 4> state[kVectors];
     for (int v = 0; v < kVectors; ++v) {
-      const Longs groups = lanes + (first / 4 + group + v * kLanes);
+      const Longs groups = lanes + (first / 4 + group + v * kGroups);
       state[v] = {groups, groups >> 32, Longs{} + sequence.turn, Longs{} + sequence.purpose};
     }
     for (const auto& key : keys) {
@@ -42,8 +42,8 @@ WordBatch::WordBatch(const RandomSequence& sequence, Index first) {
       const Longs pairs[2] = {(state[v][0] & 0xFFFFFFFF) | state[v][1] << 32,
                               (state[v][2] & 0xFFFFFFFF) | state[v][3] << 32};
       const Longs in_order[2] = {simd::interleave<0>(pairs[0], pairs[1]),
-                                 simd::interleave<kLanes / 2>(pairs[0], pairs[1])};
-      std::memcpy(words + 4 * (group + v * kLanes), in_order, sizeof in_order);
+                                 simd::interleave<kGroups / 2>(pairs[0], pairs[1])};
+      std::memcpy(words + 4 * (group + v * kGroups), in_order, sizeof in_order);
     }
   }
 }

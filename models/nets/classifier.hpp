@@ -40,8 +40,8 @@ struct NetSpec {
   int representation_width() const {
     return architecture.representation_width.value_or(std::max(large() ? 128 : 64, 2 * classes));
   }
-  std::vector<int> hidden_or(std::vector<int> usual) const {
-    return architecture.hidden.empty() ? std::move(usual) : architecture.hidden;
+  std::vector<int> hidden_or(const std::vector<int>& usual) const {
+    return architecture.hidden.empty() ? usual : architecture.hidden;
   }
 
   Shape input;  // of one sample

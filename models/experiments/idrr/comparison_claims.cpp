@@ -2,6 +2,29 @@
 
 namespace slender {
 
+namespace {
+
+auto within(double least, double most) {
+  return
+      [=](const std::string& /*dataset*/, double value) { return value >= least && value <= most; };
+}
+
+auto with_unit(int decimals, const char* unit) {
+  return
+      [=](const std::string& /*dataset*/, double value) { return fixed(value, decimals) + unit; };
+}
+
+double training_minus_test_accuracy(const Runs& runs) {
+  std::vector<double> gaps;
+  for (const Json& run : runs) {
+    const Json& best = run["history"][run["best_epoch"].get<int>() - 1];
+    gaps.push_back(best["train_accuracy"].get<double>() - run["test_accuracy"].get<double>());
+  }
+  return Summary(gaps).mean;
+}
+
+}  // namespace
+
 Table Comparison::claims() const {
   Claims claims;
   // `measure` gives NaN where the runs that it needs are absent.
@@ -15,15 +38,6 @@ Table Comparison::claims() const {
                             fmt::format("{} {}", dataset_title(dataset), words(dataset, value))});
     }
     claims.add(claim, findings);
-  };
-  const auto within = [](double least, double most) {
-    return [=](const std::string& /*dataset*/, double value) {
-      return value >= least && value <= most;
-    };
-  };
-  const auto as = [](int decimals, const char* unit) {
-    return
-        [=](const std::string& /*dataset*/, double value) { return fixed(value, decimals) + unit; };
   };
   const auto rank = [&](const std::string& dataset, const char* method) {
     return rank_of(cell(dataset, method)).mean;
@@ -49,11 +63,11 @@ Table Comparison::claims() const {
   };
   // The abstract's figure is the MLP's; the CNN's follows from Table 2.
   judge(fmt::format("IDRR+Dropout's rank is at least {}% below Dropout's", cnn ? 51 : 68),
-        reduction, within(cnn ? 51 : 68, 100), as(0, "%"));
+        reduction, within(cnn ? 51 : 68, 100), with_unit(0, "%"));
   judge(
       "IDRR's rank is at least 3 times lower than Standard's",
       [&](const std::string& dataset) { return rank(dataset, "standard") / rank(dataset, "idrr"); },
-      within(3, INFINITY), as(1, " times"));
+      within(3, INFINITY), with_unit(1, " times"));
   judge(
       "IDRR steers the rank: IDRR+Dropout ends inside its band",
       [&](const std::string& dataset) { return rank(dataset, "idrr+dropout"); },
@@ -70,21 +84,16 @@ Table Comparison::claims() const {
       [&](const std::string& dataset) {
         return Summary(runs.where("dataset", dataset).numbers("eq3_rank")).mean;
       },
-      within(10, 17), as(1, ""));
+      within(10, 17), with_unit(1, ""));
   judge(
       "IDRR+Dropout's spectrum falls by orders of magnitude (to 1% or less) by the 15th component",
       [&](const std::string& dataset) {
         const Series spectrum = spectrum_series(cell(dataset, "idrr+dropout"), {});
         return spectrum.points.size() >= 15 ? 100 * spectrum.points[14].y : NAN;
       },
-      within(0, 1), as(1, "%"));
+      within(0, 1), with_unit(1, "%"));
   const auto gap = [&](const std::string& dataset, const char* method) {
-    std::vector<double> gaps;
-    for (const Json& run : cell(dataset, method)) {
-      const Json& best = run["history"][run["best_epoch"].get<int>() - 1];
-      gaps.push_back(best["train_accuracy"].get<double>() - run["test_accuracy"].get<double>());
-    }
-    return Summary(gaps).mean;
+    return training_minus_test_accuracy(cell(dataset, method));
   };
   judge(
       "IDRR narrows the gap between training and test accuracy, against Standard",

@@ -34,7 +34,7 @@ inline void HardTanh::run(Cuda& cuda) const {
 }
 
 inline Tensor hard_tanh(const Tensor& x) {
-  const Tensor y = Tensor::empty(x.device(), x.shape());
+  Tensor y = Tensor::empty(x.device(), x.shape());
   x.device().run(HardTanh{x.data(), nullptr, y.data(), x.count()});
   // TODO: record it.
   return y;
