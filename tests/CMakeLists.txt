@@ -52,6 +52,7 @@ if(SLENDER_EMULATOR)
   add_test_program(slender-tests-emulated slender_engine_emulated)
   add_emulated_kernels(slender-tests-emulated ${emulator_tests})
   add_file_tests(slender-tests-emulated emulated cuda ${device_tests} ${emulator_tests})
+  set_tests_properties(models/training/learner:emulated PROPERTIES COST 100) # longest, so first
 endif()
 
 if(SLENDER_SANITIZE)

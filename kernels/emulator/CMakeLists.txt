@@ -11,6 +11,8 @@ target_link_libraries(slender_emulator PUBLIC slender_cpu
 target_compile_options(slender_emulator PUBLIC -fno-strict-aliasing -Wno-unknown-pragmas
                                                -Wno-missing-braces)
 
+set_source_files_properties(cusolver.cpp PROPERTIES COMPILE_OPTIONS -O1) # Eigen is slow to compile
+
 # See access_hooks.cpp. Each access in the source must stay one access, so little is optimised.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT SLENDER_SANITIZE AND NOT CMAKE_UNITY_BUILD)
   target_sources(slender_emulator PRIVATE access_hooks.cpp)

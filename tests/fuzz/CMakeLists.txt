@@ -17,7 +17,7 @@ target_compile_definitions(parsers PUBLIC SLENDER_CUDA=0)
 target_compile_options(parsers PUBLIC -std=c++20 -O1 -g -fsanitize=fuzzer-no-link,address,undefined
                                       -fno-sanitize-recover=all)
 target_link_options(parsers PUBLIC -fsanitize=fuzzer,address,undefined)
-target_link_libraries(parsers PUBLIC fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ZLIB::ZLIB)
+target_link_libraries(parsers PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ZLIB::ZLIB)
 
 foreach(format idx cifar npy safetensors)
   add_executable(fuzz-${format} fuzzer.cpp)

@@ -149,6 +149,21 @@ Panel depth_panel(const Runs& runs, const std::string& title, const char* key) {
   return panel;
 }
 
+// Side by side on one scale, or a flat profile would be stretched into a hump.
+void add_pair(Figure& figure, const Runs& trained, const Runs& random, const char* key) {
+  std::array pair{depth_panel(trained, "trained", key), depth_panel(random, "random weights", key)};
+  double top = 0;
+  for (const Panel& panel : pair) {
+    for (const Series& series : panel.series) {
+      for (const Series::Point& point : series.points) top = std::max(top, point.y + point.spread);
+    }
+  }
+  for (Panel& panel : pair) {
+    panel.y_top = 1.05 * top;
+    figure.panels.push_back(panel);
+  }
+}
+
 Table pretrained_claims(const Runs& runs) {
   Claims claims;
   const auto judge = [&](const std::string& claim, const char* method,
@@ -232,8 +247,8 @@ void add_last_hidden_layers(const Runs& trained, Report& report) {
       "Pearson's r = 0.94 over 14 networks; ";
   table.caption += x.size() >= kLeastNetsToCorrelate
                        ? fmt::format("here it is {} over {}.", fixed(pearson(x, y), 2), x.size())
-                       : fmt::format("here it is withheld, with {} networks where it takes {}.",
-                                     x.size(), kLeastNetsToCorrelate);
+                       : fmt::format("here it is withheld for having {1} where it takes {0}.",
+                                     kLeastNetsToCorrelate, x.size());
   report.add(table);
   report.add(
       Figure{"errors", "Figure 4: the last hidden layer's ID against the error.", 1, {errors}});
@@ -249,12 +264,10 @@ Report report_pretrained(const Runs& runs) {
       "Ansuini et al. used ImageNet and torchvision's original weights. Other images or weights "
       "give other values, and an estimate above about 20 is a lower bound.");
   report.add(pretrained_claims(runs));
-  report.add(Figure{
-      "profiles",
-      "Figures 3B and 5C: trained against random weights, and TwoNN against PC-ID.",
-      2,
-      {depth_panel(trained, "trained", "twonn"), depth_panel(random, "random weights", "twonn"),
-       depth_panel(trained, "trained", "pc_id"), depth_panel(random, "random weights", "pc_id")}});
+  Figure profiles{"profiles",
+                  "Figures 3B and 5C: trained against random weights, and TwoNN against PC-ID.", 2};
+  for (const char* key : {"twonn", "pc_id"}) add_pair(profiles, trained, random, key);
+  report.add(profiles);
   add_last_hidden_layers(trained, report);
 
   Figure classes{"classes",

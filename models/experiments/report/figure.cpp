@@ -81,6 +81,7 @@ std::string axis_commands(const Panel& panel) {
   if (panel.log_x) script += "set logscale x\n";
   if (panel.log_y) script += "set logscale y\n";
   if (bars) script += "set yrange [0:*]\n";
+  if (panel.y_top > 0) script += fmt::format("set yrange [0:{}]\n", panel.y_top);
   if (panel.x_names.empty()) return script;
   script += fmt::format("set xrange [-0.6:{}]\nset xtics {} (", panel.x_names.size() - 0.4,
                         panel.x_names.size() > 4 ? "rotate by 45 right" : "");
@@ -169,7 +170,8 @@ std::string Figure::gnuplot_script(const std::string& notice) const {
   std::string plots = fmt::format(
       "set termoption noenhanced\nset multiplot\nunset key\nset border 3\nset tics nomirror out "
       "scale 0.6\n"
-      "set grid lc rgb '#dddddd' dt solid\nset boxwidth 0.11 absolute\nset size {},{}\n",
+      "set grid lc rgb '#dddddd' dt solid\nset boxwidth 0.11 absolute\nset pointintervalbox 0\nset "
+      "size {},{}\n",
       1.0 / canvas.columns, panel_height);
   int blocks = 0;
   for (int number = 0; number < std::ssize(panels); ++number) {

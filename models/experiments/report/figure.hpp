@@ -42,6 +42,7 @@ struct Panel {
   bool log_x = false;
   bool log_y = false;
   std::vector<std::string> x_names{};  // of positions 0, 1, 2, ...
+  double y_top = 0;                    // if given, the axis runs from 0 to it
 };
 
 // The panels share one legend.
