@@ -1,6 +1,7 @@
 #include "data/user_data.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "data/bytes.hpp"
 
@@ -26,6 +27,33 @@ void check_trainable(const Rows& rows, bool own_test) {
         "right --label?",
         rows.origin, classes, rows.count(), listed(rows.schema.classes));
   }
+}
+
+// A slip of the keyboard must not quietly become a class.
+void check_spelling(const Rows& rows, const ReadOptions& options) {
+  const std::vector<std::string>& classes = rows.schema.classes;
+  std::vector<int> counts(classes.size());
+  for (const std::int32_t label : rows.labels) ++counts[label];
+  std::map<std::string, std::size_t> by_letters;
+  std::vector<std::string> lone;
+  for (std::size_t own = 0; own < classes.size(); ++own) {
+    if (counts[own] == 1) lone.push_back(classes[own]);
+    std::string letters = lower_case(classes[own]);
+    std::erase_if(letters, [](char c) { return c == ' ' || c == '_'; });
+    letters.erase(letters.find_last_not_of(".,") + 1);
+    const std::size_t twin = by_letters.try_emplace(letters, own).first->second;
+    // Letters and genotypes do differ by their case alone, but are then about as common.
+    const auto [fewer, more] = std::minmax(counts[own], counts[twin]);
+    if (twin != own && (letters.size() > 2 || 10 * fewer < more)) {
+      throw InputError(
+          "{}: are the labels '{}' (on {} samples) and '{}' (on {}) one class? Spell them alike, "
+          "or more differently",
+          rows.origin, classes[twin], counts[twin], classes[own], counts[own]);
+    }
+  }
+  if (!lone.empty())
+    options.note(fmt::format("{}: only one sample is labelled {}; is that a misspelling?",
+                             rows.origin, listed(lone)));
 }
 
 }  // namespace
@@ -87,6 +115,7 @@ Dataset load_user_dataset(const std::filesystem::path& path, const std::filesyst
   const Rows rows = read_rows({path, Use::training, options});
   const bool own_test = !test.empty() || has_test_part(path);
   check_trainable(rows, own_test);
+  check_spelling(rows, options);
   const Samples train = samples_of(rows);
   Dataset dataset{rows.origin, train,      train, static_cast<int>(rows.schema.classes.size()),
                   {},          rows.schema};

@@ -131,6 +131,16 @@ class TableTest(ProgramTest):
         self.assertEqual(self.run_program("slender", "dim", self.save(latin)).returncode, 0)
         self.assert_refused([*TRAIN, self.save(latin)], "UTF-8")
 
+    def test_a_misspelt_label_is_not_silently_a_class(self):
+        for slip in ["Rose", "rose."]:
+            content = CLEAN.replace("rose", slip, 1)
+            self.assert_refused([*TRAIN, self.save(content)], f"'{slip}'", "one class")
+        said = self.run_program("slender", *TRAIN, self.save(CLEAN.replace("rose", "rsoe", 1)))
+        self.assertIn("only one sample is labelled 'rsoe'", said.stderr)
+        genotypes = table([NAMES, *flowers(labels=("AA", "Aa", "aa"))])
+        expected = self.numbers_of(*TRAIN, self.save(CLEAN))
+        self.assertEqual(self.numbers_of(*TRAIN, self.save(genotypes)), expected)
+
     def test_every_row_is_used_and_a_short_epoch_repeats(self):
         result = self.json_of("train", "--epochs=1", "--dataset", self.save(CLEAN))
         sizes = [result[key] for key in ["train_size", "val_size", "test_size", "steps"]]
