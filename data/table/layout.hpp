@@ -3,16 +3,9 @@
 #pragma once
 
 #include "data/rows.hpp"
-#include "data/table/records.hpp"
+#include "data/table/cells.hpp"
 
 namespace slender::table {
-
-// With this decimal mark. True and false are 1 and 0.
-std::optional<double> cell_number(std::string_view text, char decimal);
-// An empty cell, or what programs write for one.
-bool is_missing(std::string_view text);
-// Whether a name is one that labels usually go by.
-bool is_label_name(std::string_view name);
 
 struct Layout {
   Layout(const std::filesystem::path& file, const ReadOptions& options);

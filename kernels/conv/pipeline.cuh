@@ -56,8 +56,8 @@ struct Pipeline {
       for (int step = 0; step < kStages - 1; ++step) start_copies(step);
       for (int step = 0; step < steps; ++step) {
         wait_for_copies<kStages - 2>();
-        __syncthreads();  // everyone's copies have landed, and the stage to be refilled has been
-                          // read
+        // Everyone's copies have landed, and the stage to be refilled has been read.
+        __syncthreads();
         start_copies(step + kStages - 1);
         const float* stage = stages + step % kStages * kStageFloats;
         product.add(stage, stage + kSecondOperand);
