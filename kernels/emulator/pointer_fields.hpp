@@ -12,7 +12,10 @@
 
 namespace slender::emulator {
 
-alignas(64) inline char pointer_marker;
+// Its lowest byte is not zero, or a false bool with a stale marker in its padding could pass for
+// it.
+alignas(256) inline char marker_space[128];
+constexpr char* kPointerMarker = marker_space + 64;
 
 template <class T, class... Fields>
 T specimen(Fields... fields);
@@ -27,7 +30,7 @@ struct AnyField {
 template <class T, class... Fields>
 T specimen(Fields... fields) {
   if constexpr (std::is_pointer_v<T>) {
-    return reinterpret_cast<T>(&pointer_marker);
+    return reinterpret_cast<T>(kPointerMarker);
   } else if constexpr (std::is_aggregate_v<T> && requires { T{fields..., AnyField{}}; }) {
     return specimen<T>(fields..., AnyField{});
   } else {
@@ -46,7 +49,7 @@ void collect_pointers(const T& argument, std::vector<const void*>& pointers) {
     constexpr std::size_t kBytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
     const T marked = specimen<T>();
     for (std::size_t offset = 0; offset < kBytes; offset += sizeof(void*)) {
-      if (word_at(marked, offset) == &pointer_marker) pointers.push_back(word_at(argument, offset));
+      if (word_at(marked, offset) == kPointerMarker) pointers.push_back(word_at(argument, offset));
     }
   }
 }

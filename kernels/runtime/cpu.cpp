@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 #include <omp.h>
-#ifdef __SSE3__
+#ifdef __SSE2__
 #include <pmmintrin.h>
 #endif
 
@@ -26,7 +26,7 @@ Pool::Source host_memory() {
 
 // Restores the caller's mode on exit: a library must not change how its host program rounds.
 class FlushDenormals {
-#ifdef __SSE3__
+#ifdef __SSE2__
  public:
   FlushDenormals() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
   ~FlushDenormals() { _mm_setcsr(saved_); }
