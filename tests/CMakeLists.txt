@@ -70,13 +70,13 @@ if(TARGET slender_cudnn)
 endif()
 
 if(SLENDER_EMULATOR)
-  add_test(NAME engine:emulated-t4 COMMAND slender-tests-emulated "[t4]"
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(engine:emulated-t4 PROPERTIES LABELS emulated ENVIRONMENT
-                       "SLENDER_TEST_DEVICE=cuda;SLENDER_EMULATED_GPU=t4;SLENDER_EMULATED_ORDER=reversed")
-endif()
-
-if(SLENDER_EMULATOR)
+  # These have less shared memory, and the T4 no TF32.
+  foreach(card t4 rtx3090)
+    add_test(NAME engine:emulated-${card} COMMAND slender-tests-emulated "[t4]"
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(engine:emulated-${card} PROPERTIES LABELS emulated ENVIRONMENT
+      "SLENDER_TEST_DEVICE=cuda;SLENDER_EMULATED_GPU=${card};SLENDER_EMULATED_ORDER=reversed")
+  endforeach()
   add_subdirectory(lessons)
 endif()
 add_program(imagenet-logits slender_engine models/nets/imagenet_logits.cpp)

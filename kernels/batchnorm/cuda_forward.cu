@@ -44,7 +44,7 @@ __device__ void write_output(const BatchNorm& op, const SlabThread<N>& me) {
 }
 
 template <int N>
-__global__ void __launch_bounds__(kSlabThreads) batchnorm_one_slab(BatchNorm op) {
+__global__ void __launch_bounds__(kSlabThreads, 4) batchnorm_one_slab(BatchNorm op) {
   const SlabThread<N> me(op.norm.rows, op.norm.channels);
   const auto moments =
       op.norm.batch_statistics ? slab_moments(op.norm, me) : PerChannel<N, Moments>{};

@@ -108,15 +108,16 @@ template <Precision Math, class... Tiles>
 void launch_forward(Cuda& cuda, ForwardGemm gemm, OwnedMoments* moments, const ConvPlan& plan) {
   const int pixels = gemm.patches.rows;
   const int filters = gemm.weights.rows;
-  TileChoice<Tiles...>::pick(plan, pixels, filters, [&]<class Tile>(Tile /*tile*/) {
-    if (moments != nullptr) {
-      *moments = OwnedMoments::allocate(cuda, ceil_div(pixels, Tile::kWarpRows), filters);
-      gemm.moments = moments->parts;
-    }
-    const dim3 grid(ceil_div(pixels, Tile::kRows), ceil_div(filters, Tile::kColumns));
-    cuda.launch(conv_forward_gemm<Tile, Math>,
-                {grid, Tile::kThreads, Pipeline<Tile, DepthMajor, Math>::kSharedBytes}, gemm);
-  });
+  TileChoice<DepthMajor, Math, Tiles...>::pick(
+      cuda, plan, pixels, filters, [&]<class Tile>(Tile /*tile*/) {
+        if (moments != nullptr) {
+          *moments = OwnedMoments::allocate(cuda, ceil_div(pixels, Tile::kWarpRows), filters);
+          gemm.moments = moments->parts;
+        }
+        const dim3 grid(ceil_div(pixels, Tile::kRows), ceil_div(filters, Tile::kColumns));
+        cuda.launch(conv_forward_gemm<Tile, Math>,
+                    {grid, Tile::kThreads, Pipeline<Tile, DepthMajor, Math>::kSharedBytes}, gemm);
+      });
 }
 
 }  // namespace

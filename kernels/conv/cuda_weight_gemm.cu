@@ -70,24 +70,25 @@ __global__ void __launch_bounds__(Tile::kThreads)
 template <Precision Math, class... Tiles>
 void launch_split(Cuda& cuda, const PatchMatrix& patches, const PlainMatrix& dy, float* dweights,
                   const ConvPlan& plan) {
-  TileChoice<Tiles...>::pick(plan, dy.columns, patches.columns, [&]<class Tile>(Tile /*tile*/) {
-    // One wave of eight warps to a multiprocessor, unless a split would be too short to pay for its
-    // sum.
-    constexpr int kLeastSteps = 4;
-    dim3 grid(ceil_div(patches.columns, Tile::kColumns), ceil_div(dy.columns, Tile::kRows));
-    const int wave = cuda.multiprocessors() * (8 * kWarpSize / Tile::kThreads);
-    const int steps = ceil_div(patches.rows, kDepth);
-    const int steps_per_split = std::max(
-        kLeastSteps, ceil_div(steps, std::max(wave / static_cast<int>(grid.x * grid.y), 1)));
-    grid.z = ceil_div(steps, steps_per_split);
+  TileChoice<LineMajor, Math, Tiles...>::pick(
+      cuda, plan, dy.columns, patches.columns, [&]<class Tile>(Tile /*tile*/) {
+        // One wave of eight warps to a multiprocessor, unless a split would be too short to pay for
+        // its sum.
+        constexpr int kLeastSteps = 4;
+        dim3 grid(ceil_div(patches.columns, Tile::kColumns), ceil_div(dy.columns, Tile::kRows));
+        const int wave = cuda.multiprocessors() * (8 * kWarpSize / Tile::kThreads);
+        const int steps = ceil_div(patches.rows, kDepth);
+        const int steps_per_split = std::max(
+            kLeastSteps, ceil_div(steps, std::max(wave / static_cast<int>(grid.x * grid.y), 1)));
+        grid.z = ceil_div(steps, steps_per_split);
 
-    const Index size = Index{dy.columns} * patches.columns;
-    const auto sums = grid.z > 1 ? cuda.allocate<float>(grid.z * size) : nullptr;
-    cuda.launch(conv_weight_gemm<Tile, Math>,
-                {grid, Tile::kThreads, Pipeline<Tile, LineMajor, Math>::kSharedBytes}, patches, dy,
-                steps_per_split, sums ? sums.get() : dweights);
-    if (sums) Reduce{Reduce::Kind::sum, sums.get(), dweights, 1, grid.z, size}.run(cuda);
-  });
+        const Index size = Index{dy.columns} * patches.columns;
+        const auto sums = grid.z > 1 ? cuda.allocate<float>(grid.z * size) : nullptr;
+        cuda.launch(conv_weight_gemm<Tile, Math>,
+                    {grid, Tile::kThreads, Pipeline<Tile, LineMajor, Math>::kSharedBytes}, patches,
+                    dy, steps_per_split, sums ? sums.get() : dweights);
+        if (sums) Reduce{Reduce::Kind::sum, sums.get(), dweights, 1, grid.z, size}.run(cuda);
+      });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 
 #include "kernels/conv/patches.cuh"
 #include "kernels/conv/warp_product.cuh"
@@ -66,18 +67,25 @@ struct Pipeline {
   }
 };
 
-template <class... Tiles>
+template <class Layout, Precision Math, class... Tiles>
 struct TileChoice {
   // Calls launch(Tile{}) with the tile that the plan names, or else with the one that should take
-  // least time: its padded area, with a charge for the operands that it loads.
+  // least time: its padded area, with a charge for the operands that it loads. The largest does not
+  // fit the 99 KB of a GeForce card.
   template <class Launch>
-  static void pick(const ConvPlan& plan, Index rows, Index columns, const Launch& launch) {
+  static void pick(const Cuda& cuda, const ConvPlan& plan, Index rows, Index columns,
+                   const Launch& launch) {
     constexpr Index kLoadCharge = 64;
-    const Index costs[] = {
-        ceil_div(rows, Tiles::kRows) * ceil_div(columns, Tiles::kColumns) *
-        (Tiles::kRows * Tiles::kColumns + kLoadCharge * (Tiles::kRows + Tiles::kColumns))...};
-    const Index chosen = plan.tile >= 0 ? plan.tile % std::ssize(costs)
-                                        : std::min_element(costs, std::end(costs)) - costs;
+    constexpr Index kNever = std::numeric_limits<Index>::max();
+    const Index costs[] = {Pipeline<Tiles, Layout, Math>::kSharedBytes > cuda.most_shared_bytes()
+                               ? kNever
+                               : ceil_div(rows, Tiles::kRows) * ceil_div(columns, Tiles::kColumns) *
+                                     (Tiles::kRows * Tiles::kColumns +
+                                      kLoadCharge * (Tiles::kRows + Tiles::kColumns))...};
+    const Index named = plan.tile % std::ssize(costs);
+    const Index chosen = plan.tile >= 0 && costs[named] != kNever
+                             ? named
+                             : std::min_element(costs, std::end(costs)) - costs;
     Index number = 0;
     ((number++ == chosen ? launch(Tiles{}) : void()), ...);
   }

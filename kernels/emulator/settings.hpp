@@ -14,7 +14,7 @@ struct Settings {
   Order order;
 };
 
-// "t4", "a100" or "h100".
+// "t4", "a100", "rtx3090" or "h100".
 cudaDeviceProp card_named(std::string_view name);
 
 // Starts from SLENDER_EMULATED_GPU (default h100) and SLENDER_EMULATED_ORDER (default shuffled).

@@ -51,6 +51,7 @@ class Cuda final : public Backend {
   cusolverDnContext* solver();
 
   int multiprocessors() const { return properties_.multiProcessorCount; }
+  std::size_t most_shared_bytes() const { return properties_.sharedMemPerBlockOptin; }
 
   std::string name() const override;
   std::string description() const override;
