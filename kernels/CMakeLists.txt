@@ -63,9 +63,11 @@ else()
 endif()
 
 if(SLENDER_CUDA)
-  add_library(slender_cuda STATIC ${cuda_sources})
+  add_library(slender_cuda STATIC ${cuda_sources} runtime/late_libraries.cpp)
+  # Naming the two libraries puts their folder in the run path, where late_libraries.cpp finds them.
   target_link_libraries(slender_cuda PUBLIC slender_cpu CUDA::cudart_static CUDA::cublas
                                             CUDA::cusolver ${CMAKE_DL_LIBS})
+  target_link_options(slender_cuda INTERFACE $<HOST_LINK:LINKER:--as-needed>)
   set_target_properties(slender_cuda PROPERTIES UNITY_BUILD OFF)
 endif()
 
