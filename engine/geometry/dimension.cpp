@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/geometry/classes.hpp"
+#include "engine/geometry/gram_matrix.hpp"
 #include "engine/geometry/rounding.hpp"
 #include "engine/ops/elementwise.hpp"
 #include "engine/ops/random.hpp"
@@ -118,9 +119,16 @@ Dimension::Dimension(const Tensor& x, const DimensionOptions& options)
   choose_metric(*this, x, options.distances);
   const int wanted = options.scales ? 64 : kMleNeighbours;
   const int searched = options.scales || options.plain ? wanted : wanted + kSpareNeighbours;
-  NeighbourTable table = neighbours_of_distinct_rows(x, searched, metric, options.significant_bits);
+  const std::vector<std::int32_t> distinct = distinct_rows(x);
+  std::shared_ptr<const GramMatrix> gram;
+  if (metric != Metric::given && std::min(rows, columns) <= kMaxSpectrumSide) {
+    gram = std::make_shared<const GramMatrix>(x, false);
+    spectra.emplace(x, *gram);
+    if (!gram->wide) gram.reset();  // it says nothing of the rows' distances
+  }
+  NeighbourTable table =
+      without_repeats({x, distinct, searched, metric, gram}, searched, options.significant_bits);
   duplicates = rows - table.count();
-  if (metric != Metric::given && std::min(rows, columns) <= kMaxSpectrumSide) spectra.emplace(x);
   if (!options.labels.empty()) {
     overlap = neighbourhood_overlap(table, options.labels);
     if (metric == Metric::euclidean)

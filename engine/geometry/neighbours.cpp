@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/geometry/gram_matrix.hpp"
 #include "kernels/neighbours/kd_tree.hpp"
 #include "kernels/runtime/cpu.hpp"
 
@@ -75,8 +76,41 @@ void search_on_device(NeighbourTable& table) {
   table.neighbours = numbers.download<std::int32_t>();
 }
 
+// |a - b|^2 = a.a + b.b - 2 a.b. The subtraction loses digits if a and b are close, and it rounds
+// equal distances apart. If a list shows a sign of either, this gives up and returns false.
+bool read_distances_from_gram(NeighbourTable& table) {
+  constexpr double kLeastSquaredDistance = 1e-3;  // as a share of a.a
+  constexpr double kGramRounding = 1e-10;         // likewise
+  const GramMatrix& gram = *table.gram;
+  table.distances.clear();
+  table.neighbours.clear();
+  std::vector<std::pair<double, int>> others;
+  for (int point = 0; point < table.count(); ++point) {
+    table.matrix.device().backend().throw_if_interrupted();
+    const int a = table.rows[point];
+    others.clear();
+    for (int other = 0; other < table.count(); ++other) {
+      const int b = table.rows[other];
+      if (other != point)
+        others.emplace_back(gram.at(a, a) + gram.at(b, b) - 2 * gram.at(a, b), other);
+    }
+    const Index ordered = std::min<Index>(table.k + 1, std::ssize(others));
+    std::partial_sort(others.begin(), others.begin() + ordered, others.end());
+    if (others.front().first <= kLeastSquaredDistance * gram.at(a, a)) return false;
+    for (int rank = 0; rank < table.k; ++rank) {
+      const auto [squared, number] = others[rank];
+      const double next = rank + 1 < ordered ? others[rank + 1].first : INFINITY;
+      if (next - squared <= kGramRounding * (gram.at(a, a) + squared)) return false;
+      table.distances.push_back(std::sqrt(squared));
+      table.neighbours.push_back(number);
+    }
+  }
+  return true;
+}
+
 void search_neighbours(NeighbourTable& table) {
   if (table.k == 0) return;
+  if (table.gram && table.gram->wide && read_distances_from_gram(table)) return;
   if (table.metric == Metric::given) {
     search_on_host(table, read_given_distances);
     return;
@@ -153,8 +187,8 @@ double NeighbourTable::median_distance(int neighbour) const {
 }
 
 NeighbourTable::NeighbourTable(const Tensor& x, std::vector<std::int32_t> rows_to_search,
-                               int wanted, Metric how)
-    : matrix(x), metric(how), rows(std::move(rows_to_search)) {
+                               int wanted, Metric how, std::shared_ptr<const GramMatrix> gram_of_x)
+    : matrix(x), metric(how), gram(std::move(gram_of_x)), rows(std::move(rows_to_search)) {
   require(wanted > 0 && wanted <= kernels::Neighbours::kMaxK,
           "neighbours: {} asked for; it finds 1 to {}", wanted, kernels::Neighbours::kMaxK);
   const kernels::RealMatrix values = as_matrix(x);
@@ -167,7 +201,7 @@ NeighbourTable::NeighbourTable(const Tensor& x, std::vector<std::int32_t> rows_t
 }
 
 NeighbourTable NeighbourTable::within(std::span<const std::int32_t> some, int wanted) const {
-  NeighbourTable part(matrix, {}, wanted, metric);
+  NeighbourTable part(matrix, {}, wanted, metric, gram);
   for (const int point : some) part.rows.push_back(rows[point]);
   part.k = std::clamp(part.count() - 1, 0, wanted);
   part.rounding = rounding;

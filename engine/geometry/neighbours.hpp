@@ -9,6 +9,8 @@
 
 namespace slender {
 
+struct GramMatrix;
+
 // The first axis is the rows; the others are flattened.
 kernels::RealMatrix as_matrix(const Tensor& x);
 
@@ -20,9 +22,10 @@ enum class Metric { euclidean, given };
 
 // Each point's k nearest neighbours, nearest first. Point i is row rows[i] of the matrix.
 struct NeighbourTable {
-  // Keeps fewer than `wanted` if there are not that many other points.
+  // Keeps fewer than `wanted` if there are not that many other points. The Gram matrix of a wide x
+  // nearly always saves the search.
   NeighbourTable(const Tensor& x, std::vector<std::int32_t> rows_to_search, int wanted,
-                 Metric how = Metric::euclidean);
+                 Metric how = Metric::euclidean, std::shared_ptr<const GramMatrix> gram_of_x = {});
 
   // The neighbours among some of these points only. It searches afresh if the lists are too short.
   NeighbourTable within(std::span<const std::int32_t> some, int wanted) const;
@@ -39,6 +42,7 @@ struct NeighbourTable {
 
   Tensor matrix;
   Metric metric;
+  std::shared_ptr<const GramMatrix> gram;  // may be null
   std::vector<std::int32_t> rows;
   int k = 0;
   std::vector<double> distances;

@@ -1,22 +1,33 @@
 #include "engine/geometry/rounding.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace slender {
 namespace {
 
+bool fits_float32(const kernels::RealMatrix& x) {
+  bool fits = true;
+  x.visit([&]<class Real>(const Real* values) {
+    const auto is_exact = [](Real value) { return value == static_cast<float>(value); };
+    fits = sizeof(Real) == 4 || std::all_of(values, values + Index{x.rows} * x.columns, is_exact);
+  });
+  return fits;
+}
+
 // The sizes of the rounding errors in a matrix on the host.
 class Rounding {
  public:
   Rounding(const kernels::RealMatrix& x, int significant_bits) : x_(x) {
-    bool fits_float32 = true;
-    x.visit([&](const auto* values) {
-      for (const auto value : std::span(values, Index{x.rows} * x.columns)) {
-        largest_ = std::max<double>(largest_, std::abs(value));
-        fits_float32 = fits_float32 && value == static_cast<float>(value);
-      }
+    // As integers, since their maximum runs on vectors and that of floats does not.
+    x.visit([&]<class Real>(const Real* values) {
+      using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
+      Bits largest = 0;
+      for (const Real value : std::span(values, Index{x.rows} * x.columns))
+        largest = std::max(largest, std::bit_cast<Bits>(std::abs(value)));
+      largest_ = std::bit_cast<Real>(largest);
     });
-    if (significant_bits == 0) significant_bits = fits_float32 ? 24 : 53;
+    if (significant_bits == 0) significant_bits = fits_float32(x) ? 24 : 53;
     epsilon_ = std::exp2(1 - significant_bits);
   }
 
@@ -87,10 +98,8 @@ double tied_share(const NeighbourTable& table) {
   return tied / table.count();
 }
 
-NeighbourTable neighbours_of_distinct_rows(const Tensor& x, int wanted, Metric metric,
-                                           int significant_bits) {
-  const Tensor on_host = x.on_host();
-  NeighbourTable table(x, distinct_rows(on_host), wanted, metric);
+NeighbourTable without_repeats(NeighbourTable table, int wanted, int significant_bits) {
+  const Tensor on_host = table.matrix.on_host();
   const Rounding rounding(as_matrix(on_host), significant_bits);
   // A set of repeats that is longer than the lists takes several rounds.
   while (table.k > 0) {

@@ -16,10 +16,9 @@ inline bool are_tied(double nearer, double farther, double rounding) {
 // The share of the points whose two nearest neighbours are tied; 0 if there are not that many.
 double tied_share(const NeighbourTable& table);
 
-// The neighbours among the first of each set of rows that are equal within their rounding.
+// Leaves only the first of each set of rows that are equal within their rounding.
 // `significant_bits` is 8 for values that were stored as bfloat16 and 11 for float16. With 0 it is
 // 24 if float32 holds every value, and otherwise 53.
-NeighbourTable neighbours_of_distinct_rows(const Tensor& x, int wanted, Metric metric,
-                                           int significant_bits = 0);
+NeighbourTable without_repeats(NeighbourTable table, int wanted, int significant_bits = 0);
 
 }  // namespace slender

@@ -4,12 +4,11 @@
 #include <cmath>
 #include <future>
 
-#include "engine/geometry/neighbours.hpp"
+#include "engine/geometry/gram_matrix.hpp"
 #include "engine/ops/elementwise.hpp"
 #include "engine/ops/matmul.hpp"
 #include "kernels/erank/erank.hpp"
 #include "kernels/gram/eigen.hpp"
-#include "kernels/gram/gram.hpp"
 #include "kernels/gram/tridiagonal_form.hpp"
 
 namespace slender {
@@ -31,68 +30,46 @@ Spectrum roots_of(std::vector<double> values) {
   return {std::move(values)};
 }
 
-struct GramMatrix {
-  GramMatrix(const Tensor& x, bool standardise) {
-    kernels::Gram kernel{as_matrix(x), standardise, nullptr, nullptr};
-    rows = kernel.x.rows;
-    wide = kernel.wide();
-    stored_side = kernel.side();
-    side = wide ? rows : stored_side;
-    values.resize(Index{stored_side} * stored_side);
-    scalings.resize(kernel.x.columns);
-    kernel.gram = values.data();
-    kernel.column_scalings = scalings.data();
-    x.device().run(kernel);
-  }
+Spectrum spectrum_and_vectors(const GramMatrix& gram, std::vector<double>& vectors) {
+  const auto element = [&](Index i, Index j) { return gram.at(i, j); };
+  return roots_of(
+      kernels::symmetric_eigenvalues(lower_triangle(gram.side, element), gram.side, &vectors));
+}
 
-  double at(Index i, Index j) const {
-    return values[std::min(i, j) * stored_side + std::max(i, j)];
-  }
+double border_of(const GramMatrix& gram, Index i) {
+  const int rows = gram.rows;
+  if (!gram.wide) return i == 0 ? 0 : gram.scalings[i - 1].mean;
+  return i == 0 ? rows * gram.at(rows, rows) : std::sqrt(rows) * gram.at(i - 1, rows);
+}
 
-  Spectrum spectrum_and_vectors(std::vector<double>& vectors) const {
-    const auto element = [this](Index i, Index j) { return at(i, j); };
-    return roots_of(kernels::symmetric_eigenvalues(lower_triangle(side, element), side, &vectors));
-  }
+// One reduction gives both, if the matrix has the means m as a border in row and column 0.
+//   Wide: that is the Gram matrix of the centred rows and one more, sqrt(rows) m, and it has the
+//   eigenvalues of the uncentred one.
+//   Tall: the reduction turns m onto the next axis, where rows m m^T is a single entry.
+std::pair<Spectrum, Spectrum> centred_and_uncentred(const GramMatrix& gram) {
+  const auto bordered = [&](Index i, Index j) {
+    return j == 0 ? border_of(gram, i) : gram.at(i - 1, j - 1);
+  };
+  const kernels::TridiagonalForm whole(lower_triangle(gram.side + 1, bordered), gram.side + 1);
+  kernels::TridiagonalForm centred = whole;
+  centred.drop_first_row_and_column();
 
-  // One reduction gives both, if the matrix has the means m as a border in row and column 0.
-  //   Wide: that is the Gram matrix of the centred rows and one more, sqrt(rows) m, and it has the
-  //   eigenvalues of the uncentred one.
-  //   Tall: the reduction turns m onto the next axis, where rows m m^T is a single entry.
-  std::pair<Spectrum, Spectrum> centred_and_uncentred() const {
-    const auto bordered = [this](Index i, Index j) {
-      return j == 0 ? border(i) : at(i - 1, j - 1);
-    };
-    const kernels::TridiagonalForm whole(lower_triangle(side + 1, bordered), side + 1);
-    kernels::TridiagonalForm centred = whole;
-    centred.drop_first_row_and_column();
+  kernels::TridiagonalForm uncentred = gram.wide ? whole : centred;
+  if (!gram.wide) uncentred.diagonal[0] += gram.rows * whole.below[0] * whole.below[0];
+  std::vector<double> uncentred_values = uncentred.eigenvalues();
+  uncentred_values.resize(gram.side);
+  return {roots_of(centred.eigenvalues()), roots_of(uncentred_values)};
+}
 
-    kernels::TridiagonalForm uncentred = wide ? whole : centred;
-    if (!wide) uncentred.diagonal[0] += rows * whole.below[0] * whole.below[0];
-    std::vector<double> uncentred_values = uncentred.eigenvalues();
-    uncentred_values.resize(side);
-    return {roots_of(centred.eigenvalues()), roots_of(uncentred_values)};
-  }
-
-  double border(Index i) const {
-    if (!wide) return i == 0 ? 0 : scalings[i - 1].mean;
-    return i == 0 ? rows * at(rows, rows) : std::sqrt(rows) * at(i - 1, rows);
-  }
-
-  // A tall matrix has its columns' norms on the diagonal. A wide one must be standardised already.
-  Spectrum standardised() const {
-    const auto element = [this](Index i, Index j) {
-      return wide || at(i, j) == 0 ? at(i, j) : at(i, j) / std::sqrt(at(i, i) * at(j, j));
-    };
-    return roots_of(kernels::TridiagonalForm(lower_triangle(side, element), side).eigenvalues());
-  }
-
-  int rows;
-  bool wide;
-  int side;
-  int stored_side;
-  std::vector<double> values;
-  std::vector<kernels::ColumnScaling> scalings;
-};
+// A tall matrix has its columns' norms on the diagonal. A wide one must be standardised already.
+Spectrum standardised_spectrum(const GramMatrix& gram) {
+  const auto element = [&](Index i, Index j) {
+    const double product = gram.at(i, j);
+    return gram.wide || product == 0 ? product : product / std::sqrt(gram.at(i, i) * gram.at(j, j));
+  };
+  return roots_of(
+      kernels::TridiagonalForm(lower_triangle(gram.side, element), gram.side).eigenvalues());
+}
 
 // Relative to the largest, so that fourth powers cannot overflow.
 double sum_of_powers(const std::vector<double>& singular, int power) {
@@ -130,20 +107,22 @@ int Spectrum::rank() const {
   return static_cast<int>(std::ranges::count_if(singular, [](double value) { return value > 0; }));
 }
 
+Spectra::Spectra(const Tensor& rows) : Spectra(rows, GramMatrix(rows, false)) {}
+
 // A reduction uses one core, so the two run side by side, or in turn if no thread can start.
-Spectra::Spectra(const Tensor& rows) {
-  const GramMatrix gram(rows, false);
+Spectra::Spectra(const Tensor& rows, const GramMatrix& gram) {
   auto policy = std::launch::deferred;
   if (rows.device().backend().threads() > 1) policy |= std::launch::async;
-  auto unscaled = std::async(policy, [&] { return gram.centred_and_uncentred(); });
-  standardised = gram.wide ? GramMatrix(rows, true).standardised() : gram.standardised();
+  auto unscaled = std::async(policy, [&] { return centred_and_uncentred(gram); });
+  standardised =
+      gram.wide ? standardised_spectrum(GramMatrix(rows, true)) : standardised_spectrum(gram);
   std::tie(centred, uncentred) = unscaled.get();
 }
 
 PrincipalComponents::PrincipalComponents(const Tensor& rows) {
   const GramMatrix gram(rows, false);
   std::vector<double> vectors;
-  spectrum = gram.spectrum_and_vectors(vectors);
+  spectrum = spectrum_and_vectors(gram, vectors);
   std::vector<float> means(gram.scalings.size());
   std::ranges::transform(gram.scalings, means.begin(), &kernels::ColumnScaling::mean);
   mean = Tensor::from(rows.device(), {rows.shape()[1]}, means);

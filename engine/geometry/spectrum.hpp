@@ -20,8 +20,11 @@ struct Spectrum {
   std::vector<double> singular;
 };
 
+struct GramMatrix;
+
 struct Spectra {
   explicit Spectra(const Tensor& rows);
+  Spectra(const Tensor& rows, const GramMatrix& gram);
 
   // Ansuini et al.'s PC-ID.
   int pc_id() const { return standardised.components_for(0.9); }

@@ -9,8 +9,9 @@ namespace slender {
 
 namespace {
 
-Tensor drawn(const Device& device, const Shape& shape, const auto& draw) {
-  Tensor tensor = Tensor::empty(device, shape);
+Tensor drawn(const Init& init, const Shape& shape, const auto& draw) {
+  Tensor tensor = Tensor::empty(init.device, shape);
+  if (!init.draws) return tensor;
   std::vector<float> values(tensor.count());
   std::ranges::generate(values, draw);
   tensor.upload(values);
@@ -29,12 +30,12 @@ Tensor Init::layer_weights(const Shape& shape) {
 }
 
 Tensor Init::normal(const Shape& shape, double deviation) {
-  return drawn(device, shape, [&] { return static_cast<float>(deviation * weights.normal()); });
+  return drawn(*this, shape, [&] { return static_cast<float>(deviation * weights.normal()); });
 }
 
 Tensor Init::uniform(const Shape& shape, Index fan_in) {
   const auto bound = static_cast<float>(1 / std::sqrt(fan_in));
-  return drawn(device, shape, [&] { return bound * (2 * weights.uniform() - 1); });
+  return drawn(*this, shape, [&] { return bound * (2 * weights.uniform() - 1); });
 }
 
 Tensor Module::add_parameter(std::string name, Tensor tensor, int channels) {

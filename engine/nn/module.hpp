@@ -35,6 +35,7 @@ struct Init {
   HostRandom weights;
   DeviceRandom noise;
   WeightScheme scheme;
+  bool draws = true;  // if not, the values are left unset, for weights that are about to be loaded
   // The mode that was last given to any layer made from this.
   std::shared_ptr<Mode> latest_mode = std::make_shared<Mode>(Mode::train);
 };

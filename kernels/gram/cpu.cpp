@@ -30,11 +30,28 @@ void find_scalings(const Cpu& cpu, const Gram& op, const Real* x) {
   });
 }
 
+// As panel.fill(), for the rows of a wide float32 matrix. Those are transposed in registers first,
+// so that centring them runs on vectors too.
+void fill_from_float_rows(const Gram& op, const GramPanel& panel) {
+  const float* x = static_cast<const float*>(op.x.data);
+  const StridedMatrix columns{x + panel.first_vector * op.x.columns + panel.first_element, 1,
+                              op.x.columns};
+  float turned[kGramSliceDepth][kPanelDoubles];
+  copy_transposed(columns, panel.depth, panel.vectors, turned[0], kPanelDoubles);
+  for (int k = 0; k < panel.depth; ++k) {
+    const auto [mean, scale] = op.column_scalings[panel.first_element + k];
+    SLENDER_VECTORISE
+    for (int i = 0; i < panel.vectors; ++i) panel.at(k, i) = (turned[k][i] - mean) * scale;
+  }
+}
+
 }  // namespace
 
 void Gram::run(Cpu& cpu) const {
   x.visit([&](const auto* values) { find_scalings(cpu, *this, values); });
   const auto fill = [op = *this](const GramPanel& panel) {
+    const bool holds_the_means = panel.first_vector + panel.vectors > op.x.rows;
+    if (op.wide() && !op.x.doubles && !holds_the_means) return fill_from_float_rows(op, panel);
     const auto element = [op](Index row, Index column) {
       return op.element(op.column_scalings, row, column);
     };

@@ -3,9 +3,6 @@
 namespace slender::kernels {
 namespace {
 
-// Every slice reads and writes the whole result, so a slice is a few panels deep.
-constexpr int kGramSliceDepth = 2 * kMaxSliceDepth;
-
 // The inner product counts in words of four bytes.
 void add_square(const GramPanel& left, const GramPanel& top, int side, double* gram) {
   const auto words = [](double* values) { return reinterpret_cast<float*>(values); };

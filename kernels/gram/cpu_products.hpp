@@ -13,6 +13,8 @@
 namespace slender::kernels {
 
 constexpr int kPanelDoubles = kPanelWidth / 2;
+// Every slice reads and writes the whole result, so a slice is a few panels deep.
+constexpr int kGramSliceDepth = 2 * kMaxSliceDepth;
 
 // Elements [first_element, first_element + depth) of some vectors, side by side.
 struct GramPanel {

@@ -15,26 +15,27 @@ class Activations {
   Activations(Network& net, const Part& images) : net_(net), images_(images) {}
 
   // A smaller layer overwrites the last one in place, since each batch lands at or before where its
-  // input was. A larger one is computed again from the images, after the buffer has been given
-  // back.
+  // input was. For a larger one the buffer is given back, and the images go through the network
+  // again, unless it is still so small that it hardly adds to the memory.
   Tensor advance_to(std::size_t end) {
-    Tensor probe = images_.slice(0, 1).images;
-    const Index image_size = probe.count();
-    probe = net_.run(probe, 0, end);
+    const Tensor image = images_.slice(0, 1).images;
+    Shape shape = net_.run(image, 0, end).shape();
+    const Index after = shape.count();
     const Index before = current_ ? current_.count() / images_.count() : 0;
-    const bool in_place = probe.count() <= before;
-    Shape shape = probe.shape();
-    shape[0] = images_.count();
-    if (!in_place) current_ = {};
+    const bool in_place = after <= before;
+    const bool is_small = 16 * after <= widest_so_far_;
+    if (!in_place && !is_small) current_ = {};
+    widest_so_far_ = std::max(widest_so_far_, after);
     images_.device().backend().pool->release_idle_blocks();
+    shape[0] = images_.count();
     Tensors next{in_place ? current_.view(shape) : Tensor::empty(images_.device(), shape)};
 
     // In fours, which keeps the views aligned. A GPU has the memory, and needs the work.
     const Index budget = images_.device().is_cuda() ? 32'000'000 : 4'000'000;
-    const Index widest = std::max(probe.count(), in_place ? before : image_size);
+    const Index widest = std::max(after, current_ ? before : image.count());
     const auto size = static_cast<int>(std::clamp<Index>(budget / widest / 4 * 4, 4, 128));
     const auto advance = [&](int first, int rows) {
-      return Tensors{in_place ? net_.run(rows_of(current_, first, rows).clone(), done_, end)
+      return Tensors{current_ ? net_.run(rows_of(current_, first, rows).clone(), done_, end)
                               : net_.run(images_.slice(first, rows).images, 0, end)};
     };
     run_in_batches(net_, images_.count(), size, advance, next);
@@ -54,6 +55,7 @@ class Activations {
   const Part& images_;
   Tensor current_;
   std::size_t done_ = 0;
+  Index widest_so_far_ = 0;  // of one image
 };
 
 Layer mean_over(const std::vector<LayerMeasures>& classes) {

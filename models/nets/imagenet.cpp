@@ -73,6 +73,7 @@ std::unique_ptr<ImagenetNet> ImagenetNet::load(const std::string& architecture,
   const SafetensorsFile file(weights);
   refuse_other_namings(file);
   Init init(device, 0);
+  init.draws = false;
   auto net = make(architecture, init, classes_in(file));
   load_weights(*net, file,
                {{"classifier.0", "pre_logits.fc1"},
@@ -92,6 +93,7 @@ Linear& ImagenetNet::replace_head(Init& init, int classes) {
 }
 
 void ImagenetNet::draw_he_normal(Init& init, const Tensor& weight) {
+  if (!init.draws) return;
   const double fan_out = static_cast<double>(weight.count()) / weight.shape().back();
   weight.copy_from(static_cast<float>(std::sqrt(2 / fan_out)) *
                    random_normal(weight.shape(), init.noise));

@@ -32,6 +32,7 @@ class ImagenetNet : public Network {
   // without the head's.
   std::size_t last_conv_step = 0;
   std::vector<Tensor> last_conv_parameters;
+  bool last_conv_is_normalised = false;
   std::vector<Tensor> classifier_parameters;
   Module* dropout = nullptr;
   std::optional<DeviceRandom> noise;  // which the dropout draws from

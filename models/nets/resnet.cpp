@@ -80,6 +80,7 @@ class ResNet final : public ImagenetNet {
 
     last_conv_step = steps().size();
     last_conv_parameters = path.back().conv->parameters();
+    last_conv_is_normalised = true;
     add_step(static_cast<int>(path.size()), checkpoint, [path, shortcut](const Tensor& x) {
       Tensor y = x;
       for (const Unit& unit : path) y = unit(y);

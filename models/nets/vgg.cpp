@@ -11,7 +11,8 @@ class ConvolutionStack final : public ImagenetNet {
   ConvolutionStack(Init& init, bool is_vgg, bool normalised)
       : init_(init), is_vgg_(is_vgg), normalised_(normalised) {}
 
-  void add_conv(int outputs, int kernel, const ConvOptions& options) {
+  // A ReLU before a max pool gives the same as one after it, which has a quarter of the values.
+  void add_conv(int outputs, int kernel, const ConvOptions& options, bool before_pool) {
     auto& conv = add_module<Conv2d>(next_name(), init_, channels_, outputs, kernel, options);
     auto* norm = normalised_
                      ? &add_module<BatchNorm>(next_name(), init_, outputs, Activation{.relu = true})
@@ -20,19 +21,21 @@ class ConvolutionStack final : public ImagenetNet {
     channels_ = outputs;
     last_conv_step = steps().size();
     last_conv_parameters = conv.parameters();
+    last_conv_is_normalised = normalised_;
     if (is_vgg_) {
       draw_he_normal(init_, last_conv_parameters[0]);
       last_conv_parameters[1].fill(0);
     }
-    add_step(1, "", [&conv, norm](const Tensor& x) {
-      return norm != nullptr ? (*norm)(conv(x)) : relu(conv(x));
+    add_step(1, "", [&conv, norm, before_pool](const Tensor& x) {
+      if (norm != nullptr) return (*norm)(conv(x));
+      return before_pool ? conv(x) : relu(conv(x));
     });
   }
 
   void add_pool(int kernel) {
     ++place_;
     add_step(0, fmt::format("pool{}", ++pools_),
-             [kernel](const Tensor& x) { return max_pool(x, kernel, 2); });
+             [kernel](const Tensor& x) { return relu(max_pool(x, kernel, 2)); });
   }
 
   // VGG drops out after each hidden layer, and AlexNet before.
@@ -73,11 +76,13 @@ class ConvolutionStack final : public ImagenetNet {
 
 std::unique_ptr<ImagenetNet> make_alexnet(Init& init, int classes) {
   auto net = std::make_unique<ConvolutionStack>(init, false, false);
-  net->add_conv(64, 11, {.stride = 4, .padding = 2});
+  net->add_conv(64, 11, {.stride = 4, .padding = 2}, /*before_pool=*/true);
   net->add_pool(3);
-  net->add_conv(192, 5, {.padding = 2});
+  net->add_conv(192, 5, {.padding = 2}, /*before_pool=*/true);
   net->add_pool(3);
-  for (const int outputs : {384, 256, 256}) net->add_conv(outputs, 3, {.padding = 1});
+  for (const int outputs : {384, 256})
+    net->add_conv(outputs, 3, {.padding = 1}, /*before_pool=*/false);
+  net->add_conv(256, 3, {.padding = 1}, /*before_pool=*/true);
   net->add_pool(3);
   net->add_classifier(6, classes);
   return net;
@@ -88,8 +93,9 @@ std::unique_ptr<ImagenetNet> make_vgg(Init& init, int depth, bool normalised, in
   const int early = depth == 11 ? 1 : 2;
   const int late = (depth - 3 - 2 * early) / 3;
   for (const int outputs : {64, 128, 256, 512, 512}) {
-    for (int layer = 0; layer < (outputs <= 128 ? early : late); ++layer)
-      net->add_conv(outputs, 3, {.padding = 1});
+    const int layers = outputs <= 128 ? early : late;
+    for (int layer = 1; layer <= layers; ++layer)
+      net->add_conv(outputs, 3, {.padding = 1}, /*before_pool=*/layer == layers);
     net->add_pool(2);
   }
   net->add_classifier(7, classes);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "engine/geometry/gram_matrix.hpp"
 #include "engine/ops/neighbours.hpp"
 #include "kernels/neighbours/kd_tree.hpp"
 #include "tests/support/test.hpp"
@@ -54,6 +55,26 @@ TEST_CASE("neighbours over many tiles, rounds and pieces", "[launches][t4]") {
 // CUDA sorts a point's candidates in rows of 32. These keep 32, 33, 64 and 65 of them.
 TEST_CASE("candidates that end at or just past a row of lanes") {
   for (const int k : {16, 17, 42, 43}) check_neighbours(Array::normal({150, 3}, k), k);
+}
+
+TEST_CASE("the Gram matrix gives the neighbours that a search finds, or leaves it to the search") {
+  const Shape shape{40, 300};
+  Array close_pair = Array::normal(shape, 1);
+  for (int i = 0; i < shape[1]; ++i) close_pair[i] = close_pair[shape[1] + i] * (1 + 1e-6);
+  Array bits = Array::normal(shape, 2);  // whose distances tie
+  for (double& value : bits.values) value = value > 0 ? 1 : 0;
+
+  for (const Array& values : {Array::normal(shape, 3), close_pair, bits}) {
+    const Tensor x = values.on(test_device());
+    const auto gram = std::make_shared<const GramMatrix>(x, false);
+    for (const int k : {5, 39}) {
+      const NeighbourTable searched(x, distinct_rows(x), k);
+      const NeighbourTable read(x, distinct_rows(x), k, Metric::euclidean, gram);
+      CHECK(read.neighbours == searched.neighbours);
+      const auto agree = [](double a, double b) { return std::abs(a / b - 1) < 1e-12; };
+      CHECK(std::ranges::equal(read.distances, searched.distances, agree));
+    }
+  }
 }
 
 TEST_CASE("neighbours where a rounded product fails") {
