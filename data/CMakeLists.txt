@@ -11,7 +11,7 @@ add_library(slender_data STATIC ${sources})
 target_link_libraries(slender_data PUBLIC slender_headers OpenSSL::Crypto
                                    PRIVATE ZLIB::ZLIB slender_found::csv slender_found::utf8proc
                                            ${large_libraries})
-target_compile_options(slender_data PRIVATE $<IF:$<BOOL:${SLENDER_DEMO}>,-O0,-O2>)
+target_compile_options(slender_data PRIVATE $<IF:$<BOOL:${SLENDER_DEMO}>,-O0,-O2> -ftree-vectorize)
 precompile_headers(slender_data <nlohmann/json.hpp>)
 
 # fmt 8 does not compile if a file formats a string and only then includes fmt/format.h, which can

@@ -6,6 +6,7 @@
 #include "data/files/bytes.hpp"
 #include "data/scaling.hpp"
 #include "data/table/table.hpp"
+#include "kernels/runtime/cpu.hpp"
 
 namespace slender {
 namespace {
@@ -117,28 +118,61 @@ struct StraySamples {
   int among = 0;  // the samples that could be judged
 };
 
-StraySamples strays_from(const ValueRange& range, const ColumnValues& column, int samples) {
-  // Where training never came near the sliver, a single sample in it is out of place.
-  const bool sliver_was_empty = range.nearest_zero > 2 * range.tiny;
-  StraySamples far;
-  StraySamples tiny;
-  bool has_fractions = false;
-  for (int sample = 0; sample < samples; ++sample) {
-    const Extent values = column.in(sample);
-    if (values.empty()) continue;
-    ++far.among;
-    if (values.size() > 0) ++tiny.among;
-    const bool is_tiny = values.size() > 0 && values.size() < range.tiny;
-    const bool is_far = values.least < range.far_below || values.most > range.far_above;
-    if (is_far || (is_tiny && sliver_was_empty)) far.add(sample, values);
-    if (is_tiny) tiny.add(sample, values);
-    has_fractions = has_fractions || values.most != std::floor(values.most);
+// One column's samples, as they are met.
+class StraySearch {
+ public:
+  StraySearch(const ValueRange& range, const ColumnValues& column)
+      : range_(range), column_(column) {}
+
+  void look_at(int first, int end) {
+    // Where training never came near the sliver, a single sample in it is out of place.
+    const bool sliver_was_empty = range_.nearest_zero > 2 * range_.tiny;
+    for (int sample = first; sample < end; ++sample) {
+      const Extent values = column_.in(sample);
+      if (values.empty()) continue;
+      ++far_.among;
+      if (values.size() > 0) ++tiny_.among;
+      const bool is_tiny = values.size() > 0 && values.size() < range_.tiny;
+      const bool is_far = values.least < range_.far_below || values.most > range_.far_above;
+      if (is_far || (is_tiny && sliver_was_empty)) far_.add(sample, values);
+      if (is_tiny) tiny_.add(sample, values);
+      has_fractions_ = has_fractions_ || values.most != std::floor(values.most);
+    }
   }
+
   // Elsewhere it takes nearly all of many. If they are equal, somebody has chosen that value, and
   // a change of units would have left fractions.
-  const bool fill_the_sliver = tiny.count >= kEnoughValues && tiny.count >= 0.9 * tiny.among &&
-                               tiny.extent.least < tiny.extent.most && has_fractions;
-  return fill_the_sliver && tiny.count > far.count ? tiny : far;
+  StraySamples strays() const {
+    const bool fill_the_sliver = tiny_.count >= kEnoughValues && tiny_.count >= 0.9 * tiny_.among &&
+                                 tiny_.extent.least < tiny_.extent.most && has_fractions_;
+    return fill_the_sliver && tiny_.count > far_.count ? tiny_ : far_;
+  }
+
+ private:
+  ValueRange range_;
+  ColumnValues column_;
+  StraySamples far_;
+  StraySamples tiny_;
+  bool has_fractions_ = false;
+};
+
+// A band of rows at a time, or every column would fetch the whole table from memory.
+std::vector<StraySearch> search_columns(const std::vector<ValueRange>& ranges,
+                                        const Tensor& features, const Schema& schema, int threads) {
+  constexpr int kBandRows = 64;
+  const int count = features.shape()[0];
+  std::vector<StraySearch> searches;
+  searches.reserve(ranges.size());
+  for (const ValueRange& range : ranges)
+    searches.emplace_back(range, ColumnValues(features, schema, range.column));
+  const auto search_share = [&](Share share) {
+    for (int first = 0; first < count; first += kBandRows) {
+      for (Index i = share.begin; i < share.end; ++i)
+        searches[i].look_at(first, std::min(first + kBandRows, count));
+    }
+  };
+  Cpu(threads).parallel_for(std::ssize(searches), ceil_div(Cpu::kGrain, count), search_share);
+  return searches;
 }
 
 }  // namespace
@@ -171,18 +205,20 @@ TrainingRange TrainingRange::of(const Samples& samples, const RowNumbers& rows,
 }
 
 std::optional<TrainingRange::Strays> TrainingRange::strays_in(const Tensor& features,
-                                                              const Schema& schema) const {
+                                                              const Schema& schema,
+                                                              int threads) const {
   const int count = features.shape()[0];
   const auto share = [](const StraySamples& strays) {
     return static_cast<double>(strays.count) / std::max(strays.among, 1);
   };
   StraySamples worst;
   const ValueRange* worst_range = nullptr;
-  for (const ValueRange& range : columns) {
-    const StraySamples strays = strays_from(range, {features, schema, range.column}, count);
+  const std::vector<StraySearch> searches = search_columns(columns, features, schema, threads);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const StraySamples strays = searches[i].strays();
     if (share(strays) <= share(worst)) continue;
     worst = strays;
-    worst_range = &range;
+    worst_range = &columns[i];
   }
   if (worst_range == nullptr) return {};
 
@@ -201,8 +237,8 @@ std::optional<TrainingRange::Strays> TrainingRange::strays_in(const Tensor& feat
 }
 
 std::string TrainingRange::check(const Tensor& features, const Schema& schema,
-                                 std::string_view origin) const {
-  const std::optional<Strays> strays = strays_in(features, schema);
+                                 std::string_view origin, int threads) const {
+  const std::optional<Strays> strays = strays_in(features, schema, threads);
   if (!strays) return "";
   if (!strays->are_most)
     return fmt::format("{}: {}. Do not trust the answers for those.", origin, strays->description);

@@ -38,9 +38,11 @@ struct TrainingRange {
   // `samples` and `features` are on the CPU, and unscaled.
   static TrainingRange of(const Samples& samples, const RowNumbers& rows, const Schema& schema);
   // Of the column that has the most.
-  std::optional<Strays> strays_in(const Tensor& features, const Schema& schema) const;
+  std::optional<Strays> strays_in(const Tensor& features, const Schema& schema,
+                                  int threads = 1) const;
   // Refuses samples of which most are strays. If only a few are, it returns a note.
-  std::string check(const Tensor& features, const Schema& schema, std::string_view origin) const;
+  std::string check(const Tensor& features, const Schema& schema, std::string_view origin,
+                    int threads = 1) const;
 
   static void fields(auto& self, auto field) {
     field("samples", self.samples);

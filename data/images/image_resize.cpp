@@ -2,18 +2,26 @@
 // one axis after the other, and rounds to bytes between.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "data/images/images.hpp"
 
 namespace slender {
 namespace {
 
+// Weights are whole numbers of this many bits, as in Pillow.
+constexpr int kWeightBits = 22;
+constexpr std::int32_t kHalf = 1 << (kWeightBits - 1);
+
 // The source pixels that make up one pixel of the result.
 struct Taps {
   int first;
-  std::vector<double> weights{};
-  double total = 0;
+  std::vector<std::int32_t> weights{};
 };
+
+std::uint8_t byte_of(std::int32_t weighted_sum) {
+  return std::clamp(weighted_sum >> kWeightBits, 0, 255);
+}
 
 double filter_weight(Filter filter, double distance) {
   const double x = std::abs(distance);
@@ -33,33 +41,52 @@ std::vector<Taps> taps_of_axis(int size, Index scaled, int kept, Filter filter) 
   for (int pixel = 0; pixel < kept; ++pixel) {
     const double centre = (cut_off + pixel + 0.5) * step;
     Taps& taps = axis.emplace_back(Taps{std::max(static_cast<int>(centre - reach), 0)});
-    for (int source = taps.first; source < size && source < centre + reach; ++source) {
-      taps.weights.push_back(filter_weight(filter, (source + 0.5 - centre) / widening));
-      taps.total += taps.weights.back();
-    }
+    std::vector<double> weights;
+    for (int source = taps.first; source < size && source < centre + reach; ++source)
+      weights.push_back(filter_weight(filter, (source + 0.5 - centre) / widening));
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (const double weight : weights)
+      taps.weights.push_back(std::lround(weight / total * (1 << kWeightBits)));
   }
   return axis;
 }
 
-// Resamples each row, and stores it as a column, so that two calls do both axes. The weights are
-// whole numbers of 22 bits, as in Pillow.
-Image resample_rows_and_transpose(const Image& image, const std::vector<Taps>& axis) {
-  constexpr int kBits = 22;
-  Image result{static_cast<int>(axis.size()), image.height};
-  result.rgb.reserve(axis.size() * image.height * 3);
-  for (const Taps& taps : axis) {
-    std::vector<Index> weights;
-    for (const double weight : taps.weights)
-      weights.push_back(std::lround(weight / taps.total * (1 << kBits)));
-    for (Index row = 0; row < image.height; ++row) {
-      const std::uint8_t* source = &image.rgb[(row * image.width + taps.first) * 3];
-      for (int channel = 0; channel < 3; ++channel) {
-        Index sum = 1 << (kBits - 1);
-        for (std::size_t i = 0; i < weights.size(); ++i)
-          sum += weights[i] * source[3 * i + channel];
-        result.rgb.push_back(std::clamp<Index>(sum >> kBits, 0, 255));
+Image resample_across(const Image& image, const std::vector<Taps>& axis) {
+  Image result{image.height, static_cast<int>(axis.size())};
+  result.rgb.resize(axis.size() * image.height * 3);
+  std::uint8_t* target = result.rgb.data();
+  for (Index row = 0; row < image.height; ++row) {
+    for (const Taps& taps : axis) {
+      const std::uint8_t* pixel = &image.rgb[(row * image.width + taps.first) * 3];
+      std::int32_t red = kHalf;
+      std::int32_t green = kHalf;
+      std::int32_t blue = kHalf;
+      for (const std::int32_t weight : taps.weights) {
+        red += weight * *pixel++;
+        green += weight * *pixel++;
+        blue += weight * *pixel++;
       }
+      for (const std::int32_t sum : {red, green, blue}) *target++ = byte_of(sum);
     }
+  }
+  return result;
+}
+
+// Whole rows are added up, which runs on vectors.
+Image resample_down(const Image& image, const std::vector<Taps>& axis) {
+  const Index row_size = Index{image.width} * 3;
+  Image result{static_cast<int>(axis.size()), image.width};
+  result.rgb.resize(axis.size() * row_size);
+  auto target = result.rgb.begin();
+  std::vector<std::int32_t> sums(row_size);
+  for (const Taps& taps : axis) {
+    std::ranges::fill(sums, kHalf);
+    const std::uint8_t* row = &image.rgb[taps.first * row_size];
+    for (const std::int32_t weight : taps.weights) {
+      for (Index i = 0; i < row_size; ++i) sums[i] += weight * row[i];
+      row += row_size;
+    }
+    target = std::transform(sums.begin(), sums.end(), target, byte_of);
   }
   return result;
 }
@@ -72,7 +99,7 @@ Image resize_and_crop(const Image& image, int height, int width, double zoom, Fi
   const auto scaled = [scale](int size) { return static_cast<Index>(size * scale + 1e-6); };
   const std::vector<Taps> down = taps_of_axis(image.height, scaled(image.height), height, filter);
   const std::vector<Taps> across = taps_of_axis(image.width, scaled(image.width), width, filter);
-  return resample_rows_and_transpose(resample_rows_and_transpose(image, across), down);
+  return resample_down(resample_across(image, across), down);
 }
 
 }  // namespace slender

@@ -48,7 +48,7 @@ struct ReadOptions {
   // Hears the plan of a table's columns, in place of a note for each that is left out.
   std::function<void(const std::string&)> on_plan{};
   bool refuses_new_categories = false;  // if most of a column's are new to the schema
-  int threads = 0;                      // that decode photos; 0 is one for each core
+  int threads = 0;                      // that read photos and tables; 0 is one for each core
 };
 
 enum class Use {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/table/table.hpp"
+#include "kernels/runtime/cpu.hpp"
 
 namespace slender::table {
 namespace {
@@ -198,14 +199,28 @@ Table::Table(const Layout& found, const Choices& choices, const RowsRequest& req
     column.whole = column.whole && value == std::floor(value);
     if (request.use == Use::measuring) count_digits(text, column.decimal, column.storage);
   };
-  const Index commented_rows = layout.for_each_row([&](const Record& record) {
+  // Threads share out the columns of a band of rows, which is small enough for their caches.
+  constexpr std::size_t kBandCells = 8'192;
+  const Cpu cpu(request.options.threads);
+  std::vector<Record> band;
+  const auto store_band = [&] {
+    cpu.parallel_for(std::ssize(columns), 1, [&](Share share) {
+      for (Index at = share.begin; at < share.end; ++at) {
+        for (const Record& record : band)
+          store(at, record.field(at), votes[at].add(record.field(at)));
+      }
+    });
+    band.clear();
+  };
+  const Index commented_rows = layout.for_each_row([&](Record record) {
     if (count() == most_rows)
       throw InputError("{} is over the limit of {} GiB, at 8 bytes for each cell", layout.origin,
                        kMaxDataBytes >> 30);
     rows.push_back({record.line, record.written});
-    for (std::size_t at = 0; at < layout.width; ++at)
-      store(at, record.field(at), votes[at].add(record.field(at)));
+    band.push_back(std::move(record));
+    if (band.size() * layout.width >= kBandCells) store_band();
   });
+  store_band();
   if (commented_rows > 0)
     request.options.note(fmt::format("{}: {} rows start with '# ', and are left out as comments.",
                                      layout.origin, commented_rows));

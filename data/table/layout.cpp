@@ -121,7 +121,7 @@ Layout::Layout(const Frame& in_memory)
   for (const std::string& name : in_memory.names) names.push_back(bare_name(trimmed(name)));
 }
 
-Index Layout::for_each_row(const std::function<void(const Record&)>& visit) const {
+Index Layout::for_each_row(const std::function<void(Record)>& visit) const {
   for (Index row = 0; frame != nullptr && row < frame->rows; ++row) {
     if (frame->before_each_row) frame->before_each_row();
     visit(record_of(*frame, row));
@@ -142,7 +142,7 @@ Index Layout::for_each_row(const std::function<void(const Record&)>& visit) cons
                        record.line, fields, width);
     if (record.fields == names && record.numbers() == 0)
       throw InputError("{}, line {}: the header comes again; delete it", origin, record.line);
-    visit(record);
+    visit(std::move(record));
     return true;
   });
   return commented_rows;

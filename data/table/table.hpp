@@ -37,7 +37,7 @@ struct Layout {
   explicit Layout(const Frame& in_memory);
 
   // Calls visit on each record of data. Returns how many of the comments looked like data.
-  Index for_each_row(const std::function<void(const Record&)>& visit) const;
+  Index for_each_row(const std::function<void(Record)>& visit) const;
   bool is_comment(const Record& record) const;
   // Empty if it has none.
   std::string name_of(std::size_t column) const { return names.empty() ? "" : names[column]; }

@@ -54,6 +54,7 @@ std::string measured_dimension(const Given& given, const std::string& settings,
   const Stoppable stoppable(device, job);
   const Json asked = Json::parse(settings);
   ReadOptions reading = job.reading();
+  reading.threads = device.backend().threads();
   asked.at("columns").get_to(reading.columns);
   Rows rows = given.read({{}, Use::measuring, reading}, device, job);
   drop_labels_that_are_no_classes(rows, reading);

@@ -114,6 +114,7 @@ class Model {
 
   Rows read(const Given& given, bool extrapolate, Job& job) const {
     ReadOptions reading = job.reading();
+    reading.threads = device_.backend().threads();
     reading.refuses_new_categories = !extrapolate;
     const RowReader reader = [&](const RowsRequest& request) {
       return given.read(request, device_, job);

@@ -64,6 +64,12 @@ std::shared_ptr<const Task> task_named(const std::string& name, const Scaling& s
   return with_objective({});
 }
 
+// With few features, packing the weights and waking the threads would cost as much as the products.
+int batch_size_for(const Shape& sample) {
+  constexpr Index kFewFeatures = 512;
+  return sample.count() <= kFewFeatures ? 4 * kEvaluationBatch : kEvaluationBatch;
+}
+
 void refuse_overflow(const Tensor& values, const std::string& origin) {
   if (all_finite(values)) return;
   throw InputError("{} has values so far from the training data's that the network overflows",
@@ -174,14 +180,15 @@ TrainedModel::Input TrainedModel::read(const std::string& path, Use use, const R
 
 TrainedModel::Input TrainedModel::scaled(Rows rows, const Context& context) const {
   if (!context.extrapolate) {
-    const std::string note = range.check(rows.features, schema, rows.origin);
+    const std::string note =
+        range.check(rows.features, schema, rows.origin, device_.backend().threads());
     if (!note.empty()) context.console.note(note);
   }
   return {Part::of(rows, scaling, device_), rows.origin, std::move(rows.files)};
 }
 
 Outputs TrainedModel::outputs(const Input& input) const {
-  Outputs outputs = outputs_for(*net, input.part, *task);
+  Outputs outputs = outputs_for(*net, input.part, *task, batch_size_for(sample_shape));
   refuse_overflow(outputs.logits, input.origin);
   return outputs;
 }
@@ -190,8 +197,9 @@ void TrainedModel::in_batches(const Input& input, Layer layer,
                               const std::function<void(int, const Tensor&)>& take) const {
   const NoGrad no_grad;
   net->eval();
-  for (int first = 0; first < input.part.count(); first += kEvaluationBatch) {
-    const Tensor samples = input.part.slice(first, kEvaluationBatch).images;
+  const int batch_size = batch_size_for(sample_shape);
+  for (int first = 0; first < input.part.count(); first += batch_size) {
+    const Tensor samples = input.part.slice(first, batch_size).images;
     const Tensor rows = flatten(layer == Layer::head ? net->run(samples) : net->represent(samples));
     refuse_overflow(rows, input.origin);
     take(first, rows);

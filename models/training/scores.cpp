@@ -179,7 +179,9 @@ Scores Scores::of_numbers(const Outputs& outputs, double unit) {
 }
 
 bool all_finite(const Tensor& values) {
-  return std::ranges::all_of(values.download(), [](float value) { return std::isfinite(value); });
+  const Tensor on_host = values.on_host();
+  return std::all_of(on_host.data(), on_host.data() + on_host.count(),
+                     [](float value) { return std::isfinite(value); });
 }
 
 }  // namespace slender
