@@ -68,7 +68,7 @@ endfunction()
 
 add_program(slender slender_engine $<TARGET_OBJECTS:slender_commands>)
 install(TARGETS slender)
-foreach(name mlp cnn ablation bottleneck vit rank id-mnist id-pretrained)
+foreach(name mlp cnn ablation bottleneck vit rank id-mnist id-pretrained papers)
   add_experiment(exp-${name} slender_engine exp-${name})
   install(TARGETS exp-${name})
 endforeach()

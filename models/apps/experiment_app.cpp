@@ -16,7 +16,7 @@ void add_choice_flags(CLI::App& app, const Experiment& experiment, ExperimentOpt
   add_number(app, "seeds", choices.seeds, 1, 1'000, "How many seeds, counting from 0");
   add_number(app, "epochs", choices.epochs, 1, 1'000'000, "Overrides the preset's");
   app.add_option("--preset", choices.preset,
-                 fmt::format("{}. The first is the default; quick takes under five minutes on two "
+                 fmt::format("{}. The first is the default; quick takes a few minutes on two "
                              "cores",
                              fmt::join(experiment.presets, ", ")))
       ->check(CLI::IsMember(experiment.presets).description(""))
@@ -86,7 +86,8 @@ void print_report(const Program& program, const Report& report, const std::files
     const auto* table = std::get_if<Table>(&block);
     if (table == nullptr) continue;
     tables[table->name] = {{"header", table->header}, {"rows", table->rows}};
-    if (!program.json && table->name != "choices") fmt::print("{}\n", table->plain(report.notice));
+    const bool is_appendix = table->name == "choices" || table->name.ends_with("each-run");
+    if (!program.json && !is_appendix) fmt::print("{}\n", table->plain(report.notice));
   }
   if (program.json)
     print_json({{"report", (folder / "report.html").string()},

@@ -42,7 +42,8 @@ ExperimentFolder ExperimentFolder::begin(const std::filesystem::path& path,
   Json entries = Json::array();
   std::set<std::string> seen;
   for (const Job& job : plan.jobs) {
-    const Json entry{{"labels", job.labels}, {"key", key_in(arithmetic, job)}};
+    Json entry{{"labels", job.labels}, {"key", key_in(arithmetic, job)}};
+    if (!job.reduction.empty()) entry["reduction"] = job.reduction;
     if (seen.insert(to_text(entry)).second) entries.push_back(entry);
   }
   const Json stored{
@@ -120,6 +121,7 @@ ExperimentFolder::Contents ExperimentFolder::read() const {
     Json run = read_json(files.at(code)).at("result");
     run.update(entry.at("labels"));
     run.update({{"code", code}, {"labels", entry["labels"]}});
+    if (entry.contains("reduction")) run["reduction"] = entry["reduction"];
     contents.runs.push_back(run);
     ++contents.runs_by_code[code];
   }

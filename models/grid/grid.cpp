@@ -102,7 +102,7 @@ class JobQueue {
     const std::scoped_lock lock(mutex_);
     cost_done_ += job.epoch_cost;
     if (epoch <= job.likely_epochs) cost_left_ -= job.epoch_cost;
-    if (seconds() > 3) estimate_once();
+    if (has_sampled_enough()) estimate_once();
   }
 
   void finish(const Job& job, int epochs, const std::string& failure) {
@@ -110,9 +110,15 @@ class JobQueue {
     cost_left_ -= std::max(job.likely_epochs - epochs, 0) * job.epoch_cost;
     if (!failure.empty())
       failures.push_back(fmt::format("{}: {}", describe_labels(job.labels), failure));
-    if (cost_done_ > 0) estimate_once();
+    if (cost_done_ > 0 && seconds() > kSampledShare * seconds_left()) estimate_once();
     if (!bar_) bar_.emplace("Run", total_, console_.quiet);
     bar_->update(++done_, describe_labels(job.labels), seconds_left());
+  }
+
+  // The first moments go to loading data, and would make a long grid look far longer.
+  static constexpr double kSampledShare = 1.0 / 300;
+  bool has_sampled_enough() const {
+    return seconds() > std::max(3.0, kSampledShare * seconds_left());
   }
 
   void estimate_once() {
@@ -165,6 +171,12 @@ std::vector<const Job*> jobs_to_do(const Plan& plan, const ExperimentFolder& fol
     const bool repeated = !keys.insert(folder.key_of(job)).second;
     if (own && !repeated && !folder.holds(job)) jobs.push_back(&job);
   }
+  // Long jobs go first, or one would be left running alone. Short ones keep their order, in which
+  // neighbours share their data.
+  const auto tens_of_minutes = [](const Job* job) {
+    return std::floor(job->likely_seconds() / 600);
+  };
+  std::ranges::stable_sort(jobs, std::greater(), tens_of_minutes);
   return jobs;
 }
 

@@ -22,16 +22,20 @@ struct JobSite {
 };
 
 struct Job {
+  double likely_seconds() const { return likely_epochs * epoch_cost / 1000; }
+
   // What the report finds it by: dataset, model, method, seed, and any more.
   Json labels;
   // All that decides the result. Jobs with equal settings are run once.
   Json settings;
-  // For the estimate of the time: how many epochs are likely, and their cost relative to other
-  // jobs'.
+  // For the estimate of the time: how many epochs are likely, and the milliseconds that each
+  // takes on one Zen 5 core. Only the ratios between jobs need be right on another machine.
   int likely_epochs;
   double epoch_cost;
   // Returns json_of() its typed result, to be stored.
   std::function<Json(const JobSite&)> run;
+  // As the plan's, for a plan in which only some jobs fall short. The report gets it with the run.
+  std::string reduction{};
 };
 
 struct Plan {

@@ -5,13 +5,14 @@
 namespace slender {
 namespace {
 
-// In milliseconds on one core, roughly; only the ratios between jobs matter.
+// In milliseconds on one core, roughly, with the step's share of the evaluations.
 double step_cost(const RunSpec& spec, const Shape& sample, bool convolves) {
   const bool large = spec.net_spec(sample, 2).large();
   const double passes = spec.jacobian > 0 ? 2 : 1;
-  const double dense = 0.4 + static_cast<double>(sample.count()) * (large ? 3.6e-3 : 1.8e-3);
-  const double rank = spec.lambda > 0 ? (large ? 1 : 0.2) : 0;
-  return passes * (convolves ? (large ? 550 : 125) : dense) + rank;
+  const double dense = 0.25 + static_cast<double>(sample.count()) * (large ? 1.7e-3 : 0.8e-3);
+  const double rank = spec.lambda > 0 ? (large ? 0.5 : 0.15) : 0;
+  if (spec.model == "vit") return passes * 12 + rank;
+  return passes * (convolves ? (large ? 240 : 52) : dense) + rank;
 }
 
 // Nothing in them may depend on the machine, so the data goes by its hash and not by its path.
@@ -102,9 +103,10 @@ void TrainingPlan::note_reduction(const std::string& text) {
 }
 
 int TrainingPlan::seeds(int full, int quick) {
-  const int count = options_.seeds.value_or(options_.quick() ? quick : full);
-  if (options_.seeds && count < full)
-    note_reduction(fmt::format("{} seed{}", count, count == 1 ? "" : "s"));
+  const std::optional<int> asked =
+      options_.preset == "short" ? options_.seeds.value_or(1) : options_.seeds;
+  const int count = asked.value_or(options_.quick() ? quick : full);
+  if (asked && count < full) note_reduction(fmt::format("{} seed{}", count, count == 1 ? "" : "s"));
   return count;
 }
 

@@ -84,8 +84,10 @@ class TrainingPlan {
   explicit TrainingPlan(const Context& context);
   TrainingPlan(const ExperimentOptions& options, const Protocol& protocol);
 
-  // How many to run. Fewer than the protocol's mark the plan as reduced.
+  // How many to run; with the short preset, one. Fewer than the protocol's mark the plan as
+  // reduced.
   int seeds(int full, int quick);
+  void note_reduction(const std::string& text);
 
   // Settings for training on the whole of a data set, less a twelfth for validation. The quick
   // preset keeps its own sizes.
@@ -100,8 +102,6 @@ class TrainingPlan {
   std::shared_ptr<DatasetCache> datasets;
 
  private:
-  void note_reduction(const std::string& text);
-
   ExperimentOptions options_;
   bool needs_classes_ = false;
 };

@@ -6,6 +6,8 @@
 
 namespace slender {
 
+constexpr const char* kRefuted = "Does not hold";
+
 void Claims::add(const std::string& claim, const std::vector<Finding>& findings) {
   if (findings.empty()) {
     table.rows.push_back({claim, "Not tested", "The runs that it needs are not here"});
@@ -16,7 +18,7 @@ void Claims::add(const std::string& claim, const std::vector<Finding>& findings)
   const auto held =
       std::ranges::count_if(findings, [](const Finding& one) { return one.decided && one.held; });
   std::string verdict = fmt::format("Holds in {} of {}", held, all);
-  if (held == 0) verdict = "Does not hold";
+  if (held == 0) verdict = kRefuted;
   if (held == all) verdict = "Holds";
   if (undecided > 0)
     verdict = fmt::format("Holds in {} of {}, undecided in {}", held, all, undecided);
@@ -25,6 +27,16 @@ void Claims::add(const std::string& claim, const std::vector<Finding>& findings)
   for (const Finding& finding : findings)
     evidence += (evidence.empty() ? "" : "; ") + finding.evidence;
   table.rows.push_back({claim, verdict, evidence});
+}
+
+void withhold_refutations(Report& report) {
+  for (Report::Block& block : report.blocks) {
+    auto* table = std::get_if<Table>(&block);
+    if (table == nullptr || table->header != Claims().table.header) continue;
+    for (std::vector<std::string>& row : table->rows) {
+      if (row.at(1) == kRefuted) row[1] = "Not seen in these shortened runs";
+    }
+  }
 }
 
 }  // namespace slender

@@ -1,7 +1,7 @@
 // A table of a paper's claims, each with a verdict.
 #pragma once
 
-#include "models/report/table.hpp"
+#include "models/report/report.hpp"
 
 namespace slender {
 
@@ -19,5 +19,8 @@ class Claims {
   Table table{
       "claims", "The paper's claims, judged on these runs.", {"Claim", "Verdict", "Evidence"}};
 };
+
+// Runs that fall short of the protocol may miss an effect that is there, so they refute nothing.
+void withhold_refutations(Report& report);
 
 }  // namespace slender

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/io/atomic_file.hpp"
+#include "models/report/claims.hpp"
 #include "models/report/presentation.hpp"
 
 namespace slender {
@@ -90,7 +91,10 @@ Report write_report(const ExperimentFolder& folder, const Reporter& reporter) {
   const auto [runs, runs_by_code] = folder.read();
   Report report = reporter(runs);
   std::vector<std::string> notices;
-  if (!folder.reduction().empty()) notices.push_back("Reduced: " + folder.reduction() + ".");
+  if (!folder.reduction().empty()) {
+    notices.push_back("Reduced: " + folder.reduction() + ".");
+    withhold_refutations(report);
+  }
   if (runs_by_code.size() > 1) {
     std::vector<std::string> shares;
     shares.reserve(runs_by_code.size());
@@ -105,6 +109,7 @@ Report write_report(const ExperimentFolder& folder, const Reporter& reporter) {
     Table table{"missing", "Runs that are planned but not here.", {"Run"}};
     for (const std::string& name : absent) table.rows.push_back({name});
     report.add(table);
+    withhold_refutations(report);
   }
   if (!report.notice.empty()) notices.push_back(report.notice);
   report.notice = fmt::format("{}", fmt::join(notices, " "));

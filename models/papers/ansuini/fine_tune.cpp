@@ -1,5 +1,7 @@
 #include "models/papers/ansuini/fine_tune.hpp"
 
+#include <span>
+
 #include "engine/slender.hpp"
 
 namespace slender {
@@ -33,8 +35,23 @@ class TrainableTail final : public Network {
   }
 };
 
-Training::Update sgd_on(const std::vector<Tensor>& parameters, float rate) {
-  return {std::make_shared<Sgd>(parameters, SgdOptions{rate, 0.9F}), constant_rate(rate)};
+// As PyTorch draws a new layer. Each bias follows its weight, and has the same fan-in.
+void draw_afresh(Init& init, const std::vector<Tensor>& parameters) {
+  Index fan_in = 0;
+  for (const Tensor& tensor : parameters) {
+    const Shape& shape = tensor.shape();
+    if (shape.rank() > 1) fan_in = shape.count(1, shape.rank());
+    tensor.copy_from(init.uniform(shape, fan_in));
+  }
+}
+
+// The rate is cut tenfold every seven epochs.
+Training::Update sgd_on(const std::vector<Tensor>& parameters, float first_rate) {
+  const auto rate = [first_rate](int epoch, int /*epochs*/) {
+    const int cuts = epoch / 7;
+    return static_cast<float>(first_rate * std::pow(0.1, cuts));
+  };
+  return {std::make_shared<Sgd>(parameters, SgdOptions{first_rate, 0.9F}), rate};
 }
 
 }  // namespace
@@ -55,16 +72,26 @@ double fine_tune(ImagenetNet& net, const Part& images, int classes, int epochs,
   }
   if (held_out.rows.empty()) throw InputError("fine-tuning takes at least 6 images of a class");
 
-  Init init(images.device(), 0);
+  Init init(images.device(), 1);  // a network with random weights has seed 0
+  // The frozen statistics of a batch norm would not fit a new convolution.
+  if (!net.last_conv_is_normalised) draw_afresh(init, net.last_conv_parameters);
+  draw_afresh(init, net.classifier_parameters);
   std::vector<Tensor> classifier = net.replace_head(init, classes).parameters();
   std::ranges::copy(net.classifier_parameters, std::back_inserter(classifier));
   Trainer trainer({.net = std::make_shared<TrainableTail>(net, classifier),
                    .noise = net.noise.value(),
-                   .batches = ShuffledBatches(training, 16, 0),
+                   .batches = ShuffledBatches(training, /*batch_size=*/6, /*seed=*/0),
                    .updates = {sgd_on(net.last_conv_parameters, 1e-4F), sgd_on(classifier, 1e-3F)},
                    .epochs = epochs});
   site.train(trainer);
   return accuracy_on(net, held_out, 8);
+}
+
+WithRectifiedOutput::WithRectifiedOutput(Network& net) {
+  net.eval();
+  for (const Step& step : std::span(net.steps()).first(net.steps().size() - 1))
+    add_step(step.layers, step.tap, step.forward);
+  add_step(1, "output", [&net](const Tensor& z) { return relu(net.run_head(z)); });
 }
 
 }  // namespace slender

@@ -9,6 +9,7 @@ namespace slender {
 namespace {
 
 constexpr int kProfiledImages = 2'000;
+constexpr double kMillisecondsAnImage = 0.07;
 
 struct Variant {
   std::string name;
@@ -19,8 +20,15 @@ struct Variant {
   bool adamw = false;  // with a cosine schedule; else plain SGD
 };
 
-std::vector<Variant> variants(bool quick) {
-  if (quick)
+std::vector<Variant> variants(const std::string& preset) {
+  // The authors' SGD, for a tenth of the epochs at ten times the rate. At this luminance SGD does
+  // not leave chance in an hour of one core, which is what that variant gets.
+  if (preset == "short")
+    return {{"trained", 60'000, 20, 4e-4F},
+            {"luminance", 60'000, 750, 1e-4F, 0, true},
+            {"shuffled", 60'000, 50, 5e-3F, 0.9F},
+            {"untrained", 60'000, 0, 0}};
+  if (preset == "quick")
     return {{"trained", 10'000, 5, 1e-3F, 0, true},
             // Its loss stays at chance for a dozen epochs, and at a rate of 1e-3 for over 30.
             {"luminance", 10'000, 50, 3e-4F, 0, true},
@@ -111,7 +119,7 @@ Profiled train_and_profile(const Parts& parts, const Variant& variant, std::uint
 Profiled sweep_luminance(const Dataset& data, const Device& device) {
   const std::vector<std::int32_t> taken = rows_to_take(data).test;
   Profiled result;
-  for (const float luminance : {0.0F, 30.0F, 100.0F, 300.0F, 900.0F, 3'000.0F}) {
+  for (const float luminance : {0.0F, 30.0F, 100.0F, 300.0F, 1'000.0F, 3'000.0F}) {
     AtLuminance& row = result.sweep.emplace_back(AtLuminance{luminance});
     for (const int count : {200, 600, kProfiledImages}) {
       HostRandom random(0, Purpose::other);
@@ -146,7 +154,8 @@ void add_variant(TrainingPlan& grid, const RunSpec& data, const Variant& variant
     const Parts parts = parts_for(*datasets->load(data), variant, luminance, seed, site.device);
     return json_of(train_and_profile(parts, variant, seed, site));
   };
-  add_own_job(grid, data, {labels, settings, variant.epochs, variant.samples / 5.0, run});
+  add_own_job(grid, data,
+              {labels, settings, variant.epochs, kMillisecondsAnImage * variant.samples, run});
 }
 
 void plan_sweep(TrainingPlan& grid, const RunSpec& data) {
@@ -162,17 +171,22 @@ Json profile_of_test_part(Run& run) {
   return json_of(Profiled{.layers = profile_layers(run.net(), run.parts().test, {.plain = true})});
 }
 
-Plan plan_mnist(const ExperimentOptions& options, float luminance) {
+Plan plan_mnist(ExperimentOptions options, std::optional<float> asked_luminance) {
+  // The paper's figure fits 1,000, which no quick run learns.
+  const float luminance = asked_luminance.value_or(options.quick() ? 100 : 1'000);
+  const std::vector<Variant> chosen = variants(options.preset);
+  const bool is_short = options.preset == "short";
+  if (is_short) options.preset = "paper";  // the MLPs are cheap
   TrainingPlan grid(options, {.recipe = "paper", .quick_epochs = 30, .quick_samples = 10'000});
   grid.plan.reduction =
       options.quick() ? "quick preset, short runs with AdamW on 5,000 to 10,000 images" : "";
-  if (options.epochs)
-    grid.plan.reduction += fmt::format("{}{} epochs", options.quick() ? ", " : "", *options.epochs);
+  if (is_short) grid.note_reduction("a tenth of the epochs, and for luminance 750 with AdamW");
+  if (options.epochs) grid.note_reduction(fmt::format("{} epochs", *options.epochs));
   for (const std::string& dataset : options.datasets_or({"mnist"})) {
     const RunSpec data = options.spec_for(dataset);
     if (grid.datasets->load(data)->train.features.dtype() != DType::uint8)
       throw InputError("`datasets`: exp-id-mnist takes images of bytes, such as mnist");
-    for (Variant variant : variants(options.quick())) {
+    for (Variant variant : chosen) {
       if (variant.epochs > 0) variant.epochs = options.epochs.value_or(variant.epochs);
       for (int seed = 0; seed < grid.seeds(1, 1); ++seed)
         add_variant(grid, data, variant, variant.name == "luminance" ? luminance : 0, seed);
@@ -189,11 +203,17 @@ Plan plan_mnist(const ExperimentOptions& options, float luminance) {
 
 }  // namespace
 
-Experiment id_mnist_experiment(const std::shared_ptr<const float>& luminance) {
-  return {"exp-id-mnist",
-          "Intrinsic dimension at each layer of a small net, and of nets trained with IDRR.",
-          [luminance](const ExperimentOptions& options) { return plan_mnist(options, *luminance); },
-          id_mnist_report};
+Experiment id_mnist_experiment(const std::shared_ptr<const std::optional<float>>& luminance) {
+  const auto plan = [luminance](const ExperimentOptions& options) {
+    return plan_mnist(options, *luminance);
+  };
+  return {.name = "exp-id-mnist",
+          .purpose =
+              "Intrinsic dimension at each layer of a small net, and of nets trained with IDRR. "
+              "The short preset takes an hour on the CPU.",
+          .plan = plan,
+          .report = id_mnist_report,
+          .presets = {"paper", "quick", "short"}};
 }
 
 }  // namespace slender

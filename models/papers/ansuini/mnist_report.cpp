@@ -1,4 +1,5 @@
 #include "models/analysis/statistics.hpp"
+#include "models/papers/ansuini/paper.hpp"
 #include "models/papers/ansuini/results.hpp"
 #include "models/report/claims.hpp"
 #include "models/report/presentation.hpp"
@@ -26,12 +27,8 @@ void add_mean_profile(const ProfiledRuns& runs, double Measures::*measure, Serie
   table.rows.push_back(cells);
 }
 
-// Read from the figures in the authors' repository.
 void add_papers_profile(const std::string& variant, int colour, Panel& panel, Table& table) {
-  const std::map<std::string, std::vector<double>> paper{
-      {"trained", {13.2, 12.6, 11.9, 9.7, 9.3, 7.8, 6.1}},
-      {"luminance", {3.0, 3.0, 3.2, 8.0, 8.3, 7.4, 6.2}},
-      {"shuffled", {13.2, 13.5, 13.0, 12.8, 17.7, 21.4, 8.9}}};
+  const auto& paper = ansuini_paper::kSmallNet;
   if (!paper.contains(variant)) return;
   Series series{variant + ", the paper", Series::Style::dashed, colour};
   table.rows.push_back({series.name, fixed(NAN), fixed(NAN)});
@@ -168,6 +165,7 @@ Report id_mnist_report(const ProfiledRuns& all) {
   }
   report.add_section("Verdicts");
   report.add(claims.table);
+  report.add(each_profile(all));
   return report;
 }
 

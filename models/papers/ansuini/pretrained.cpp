@@ -47,8 +47,7 @@ std::optional<double> top5_error(Network& net, const Rows& photos, const Part& p
 }
 
 Rows class_photos(const std::string& dataset, const ExperimentOptions& options,
-                  const Preprocessing& how) {
-  const int total = options.quick() ? 120 : 1'440;  // the paper has 1,440 rendered images
+                  const Preprocessing& how, int total) {
   const RunSpec spec = options.spec_for(dataset);
   if (!is_image_folder(dataset)) {
     const Dataset data = options.context.load(spec);
@@ -60,19 +59,31 @@ Rows class_photos(const std::string& dataset, const ExperimentOptions& options,
   return photos;
 }
 
+// The paper's counts of images.
+constexpr int kMixedImages = 2'000;       // Figure 4
+constexpr int kImagesByClass = 7 * 500;   // Figure 3
+constexpr int kFineTuningImages = 1'440;  // Figure 2
+constexpr int kQuickImages = 120;
+
 // Networks that take their images alike share them.
-struct PhotoSets {
-  PhotoSets(const ExperimentOptions& options, const PretrainedOptions& given,
-            const Preprocessing& how) {
-    const ReadOptions reading = options.context.reading(options.spec_for(given.images));
-    photos = std::make_shared<const Rows>(
-        read_photos(given.images, options.quick() ? 120 : 2'000, reading, how));
-    for (const std::string& dataset : options.datasets)
-      by_class[dataset] = std::make_shared<const Rows>(class_photos(dataset, options, how));
+class PhotoSets {
+ public:
+  explicit PhotoSets(const ExperimentOptions& options) : options_(options) {}
+
+  std::shared_ptr<const Rows> get(const std::string& source, int count, Preprocessing how) {
+    how.source.clear();
+    std::shared_ptr<const Rows>& photos = sets_[{source, count, how.describe()}];
+    if (photos) return photos;
+    const int limit = options_.quick() ? kQuickImages : count;
+    const ReadOptions reading = options_.context.reading(options_.spec_for(source));
+    return photos = std::make_shared<const Rows>(count == kMixedImages
+                                                     ? read_photos(source, limit, reading, how)
+                                                     : class_photos(source, options_, how, limit));
   }
 
-  std::shared_ptr<const Rows> photos;
-  std::map<std::string, std::shared_ptr<const Rows>> by_class;
+ private:
+  const ExperimentOptions& options_;
+  std::map<std::tuple<std::string, int, std::string>, std::shared_ptr<const Rows>> sets_;
 };
 
 // One network on one set of images. The method is trained, random weights, per class or fine-tuned.
@@ -84,17 +95,26 @@ struct Study {
                           : ImagenetNet::load(net.architecture, net.weights, site.device);
     const Part part = photo_part(*photos, site.device, preprocessing);
     const std::vector<std::string>& classes = photos->schema.classes;
-    const ProfileOptions how{.scales_of_last_hidden = method == "trained",
+    const ProfileOptions how{.scales_of_last_hidden = method == "trained" || method == "fine-tuned",
                              .plain = true,
                              .observer = [&](auto&&... /*progress*/) { site.tick(); }};
     if (method == "per class") return {.layers = profile_by_class(*made, part, classes, how)};
     if (method == "fine-tuned") {
       const double right = fine_tune(*made, part, static_cast<int>(classes.size()), epochs, site);
-      return {.test_accuracy = right, .layers = profile_layers(*made, part, {.plain = true})};
+      WithRectifiedOutput rectified(*made);
+      return {.test_accuracy = right, .layers = profile_layers(rectified, part, how)};
     }
     Profiled result{.layers = profile_layers(*made, part, how)};
-    if (method == "trained") result.top5_error = top5_error(*made, *photos, part);
+    if (method == "trained" && !net.top5_error)
+      result.top5_error = top5_error(*made, *photos, part);
     return result;
+  }
+
+  // On one core, roughly.
+  double milliseconds() const {
+    const bool is_small = net.architecture == "resnet18" || net.architecture == "resnet34";
+    constexpr double kEpochsPerProfile = 5;
+    return (is_small ? 30 : 100) * photos->count() * (1 + epochs / kEpochsPerProfile);
   }
 
   PretrainedOptions::Net net;
@@ -118,9 +138,10 @@ Job job_for(const Study& study, const std::string& weights_fingerprint) {
                       {"images", fingerprint(*study.photos)},
                       {"mean", study.preprocessing.mean},
                       {"std", study.preprocessing.deviation},
-                      {"epochs", study.epochs}};
-  const int likely_ticks = study.epochs > 0 ? study.epochs : 8;
-  return {labels, settings, likely_ticks, static_cast<double>(study.photos->count()),
+                      {"epochs", study.epochs},
+                      {"measures_error", !study.net.top5_error}};
+  const int likely_ticks = study.epochs + 8;  // a tick for each epoch, and each layer or class
+  return {labels, settings, likely_ticks, study.milliseconds() / likely_ticks,
           [study](const JobSite& site) { return json_of(study.run(site)); }};
 }
 
@@ -138,7 +159,7 @@ Plan plan_pretrained(const ExperimentOptions& options, const PretrainedOptions& 
         fmt::format("{}{} epochs of fine-tuning", options.quick() ? ", " : "", *options.epochs);
   const int epochs = options.epochs.value_or(options.quick() ? 5 : 15);
 
-  std::map<std::string, PhotoSets> by_preprocessing;
+  PhotoSets sets(options);
   for (const PretrainedOptions::Net& net : given.nets) {
     // A wrong file shows now.
     if (!ImagenetNet::load(net.architecture, net.weights, Device::cpu(1))->has_head())
@@ -147,17 +168,19 @@ Plan plan_pretrained(const ExperimentOptions& options, const PretrainedOptions& 
                       net.architecture));
     const Preprocessing how = Preprocessing::beside(net.weights, net.architecture);
     options.context.console.say("{}: {}", net.architecture, how.describe());
-    Preprocessing anywhere = how;
-    anywhere.source.clear();
-    const PhotoSets& sets =
-        by_preprocessing.try_emplace(anywhere.describe(), options, given, how).first->second;
+    Preprocessing unzoomed = how;
+    unzoomed.crop_pct = 1;
 
     const std::string weights = fingerprint(net.weights);
-    plan.jobs.push_back(job_for({net, how, "trained", given.images, sets.photos}, weights));
-    plan.jobs.push_back(job_for({net, how, "random weights", given.images, sets.photos}, ""));
-    for (const auto& [dataset, images] : sets.by_class) {
-      plan.jobs.push_back(job_for({net, how, "per class", dataset, images}, weights));
-      plan.jobs.push_back(job_for({net, how, "fine-tuned", dataset, images, epochs}, weights));
+    const auto mixed = sets.get(given.images, kMixedImages, how);
+    plan.jobs.push_back(job_for({net, how, "trained", given.images, mixed}, weights));
+    plan.jobs.push_back(job_for({net, how, "random weights", given.images, mixed}, ""));
+    for (const std::string& dataset : options.datasets) {
+      const auto by_class = sets.get(dataset, kImagesByClass, how);
+      plan.jobs.push_back(job_for({net, how, "per class", dataset, by_class}, weights));
+      if (!given.fine_tunes(net.architecture)) continue;
+      const auto whole = sets.get(dataset, kFineTuningImages, unzoomed);
+      plan.jobs.push_back(job_for({net, unzoomed, "fine-tuned", dataset, whole, epochs}, weights));
     }
   }
   return plan;

@@ -42,6 +42,7 @@ struct ProfiledRun : Profiled {
     field("dataset", self.dataset);
     field("model", self.model);
     field("method", self.method);
+    field("seed", self.seed);
     field("luminance", self.luminance);
   }
 
@@ -50,10 +51,16 @@ struct ProfiledRun : Profiled {
   std::string dataset;
   std::string model;
   std::string method;
+  int seed = 0;
   float luminance = 0;
 };
 
 using ProfiledRuns = Runs<ProfiledRun>;
+
+// The paper's TwoNN at each of the run's layers; NaN where it has none for such a run.
+std::vector<double> papers_profile(const ProfiledRun& run);
+// A row for each run, class and layer. The manual's tables are made from these.
+Table each_profile(const ProfiledRuns& runs);
 
 Report id_mnist_report(const ProfiledRuns& all);
 Report id_pretrained_report(const ProfiledRuns& runs);

@@ -60,11 +60,13 @@ void add_bottlenecks(const Runs<NarrowRun>& runs, Report& report, Claims& claims
               "Table 5. Narrow representation layers against IDRR, on the whole data set, with 95% "
               "intervals.",
               {"Data set", "Method", "Accuracy", "Paper", "Rank", "Paper's rank"}};
+  CellRuns each({"Data set", "Method"});
   std::vector<Claims::Finding> findings;
   for (const std::string& dataset : runs.distinct(&RunResult::dataset)) {
     const auto add_row = [&](const std::string& name, const Runs<NarrowRun>& own,
                              idrr_paper::Cell paper) {
-      if (dataset != "mnist") paper = {NAN, NAN};
+      if (dataset != "mnist") paper = {};
+      each.add({dataset_title(dataset), name}, own, paper);
       if (!own.empty())
         table.rows.push_back({dataset_title(dataset), name, accuracy_of(own).with_interval(2),
                               fixed(paper.accuracy), rank_of(own).with_interval(),
@@ -86,6 +88,7 @@ void add_bottlenecks(const Runs<NarrowRun>& runs, Report& report, Claims& claims
     findings.push_back(resting_on(std::vector{idrr, best}, {gap >= -0.3, evidence}));
   }
   report.add(table);
+  report.add(each.table);
   claims.add("IDRR is as accurate as the best fixed bottleneck (within 0.3 points)", findings);
 }
 
@@ -148,8 +151,10 @@ void add_truncation(const Runs<NarrowRun>& runs, Report& report, Claims& claims)
   }
   report.add(figure);
   report.add(table);
-  claims.add("A low rank is what lets a later classifier use fewer dimensions (by over 0.5 points)",
-             findings);
+  claims.add(
+      "Not tested in the paper: a low rank is what lets a later classifier use fewer dimensions "
+      "(by over 0.5 points)",
+      findings);
 }
 
 Report report_bottleneck(const Runs<NarrowRun>& runs) {

@@ -10,21 +10,35 @@ Json test_geometry(Run& run) {
   return json_of(Geometry::of(outputs_for(run.net(), run.parts().test)));
 }
 
+// Table 2's accuracies take all of the two MNISTs. On the others they fit the sizes that it states.
+bool is_matched_on_all_of(const std::string& dataset) {
+  return dataset != "cifar10" && dataset != "synthetic";
+}
+
 Plan plan_comparison(const ExperimentOptions& options, const std::string& model) {
+  // Together they take about 40 minutes of two cores.
+  constexpr int kShortEpochsOnAll = 6;
+  constexpr int kShortEpochs = 15;
   const bool cnn = model == "cnn";
+  const bool is_short = options.preset == "short";
   TrainingPlan grid(
       options,
       {.recipe = "paper", .quick_epochs = cnn ? 5 : 25, .quick_samples = cnn ? 512 : 4'000});
+  if (is_short && !options.epochs)
+    grid.note_reduction(fmt::format("{} epochs on a whole training set and {} on a part",
+                                    kShortEpochsOnAll, kShortEpochs));
   for (const std::string& dataset :
        options.datasets_or({"synthetic", "mnist", "fashion-mnist", "cifar10"})) {
     const int seeds = grid.seeds(dataset == "cifar10" ? 3 : 5, cnn ? 1 : 2);
     Json settings{{"dataset", dataset}, {"model", model}, {"init", cnn ? "pytorch" : "he"}};
     Json labels = Json::object();
-    if (options.preset == "matched") {
-      settings.update(grid.on_all_of(dataset));
+    if (options.preset == "matched" || is_short) {
+      if (is_matched_on_all_of(dataset)) settings.update(grid.on_all_of(dataset));
       settings["representation"] = "batchnorm-relu";
       labels["matched"] = true;
     }
+    if (is_short)
+      settings["epochs"] = is_matched_on_all_of(dataset) ? kShortEpochsOnAll : kShortEpochs;
     for (const std::string& method : options.methods_or(paper_methods())) {
       settings["method"] = method;
       grid.add(settings, seeds, labels, {"geometry", test_geometry});
@@ -38,7 +52,7 @@ Report report_comparison(const Runs<ComparedRun>& runs, const std::string& model
   Report report{fmt::format("IDRR with the {}", comparison.cnn ? "CNN" : "MLP")};
   if (comparison.matched())
     report.notice =
-        "Matched preset: the whole training set, and a batch norm in the representation layer. The "
+        "Matched preset: more training images, and a batch norm in the representation layer. The "
         "paper states neither; they were found by matching one cell, Standard on Fashion-MNIST.";
   if (!comparison.cnn && comparison.he_weights()) report.notice = idrr_paper::kHeWeightsNotice;
   report.add_section(
@@ -63,6 +77,7 @@ Report report_comparison(const Runs<ComparedRun>& runs, const std::string& model
 
   report.add_section("Where the paper is silent or disagrees with itself");
   report.add(comparison.choices_table());
+  report.add(comparison.runs_table());
   return report;
 }
 
@@ -82,8 +97,9 @@ Experiment mlp_experiment() { return comparison_of("mlp", "Table 1"); }
 Experiment cnn_experiment() {
   Experiment experiment = comparison_of("cnn", "Table 2");
   experiment.purpose +=
-      " The matched preset departs from what the paper states, and was found by matching one cell.";
-  experiment.presets.emplace_back("matched");
+      " The matched preset departs from what the paper states, and was found by matching one cell. "
+      "The short preset is that with one seed and few epochs.";
+  experiment.presets.insert(experiment.presets.end(), {"matched", "short"});
   return experiment;
 }
 

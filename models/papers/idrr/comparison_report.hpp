@@ -35,7 +35,9 @@ struct Comparison {
   }
 
   // comparison_tables.cpp
+  idrr_paper::Cell papers_cell(const std::string& dataset, const std::string& method) const;
   Table main_table() const;
+  Table runs_table() const;
   Table significance_table() const;
   Table bound_table() const;
   Table choices_table() const;

@@ -30,6 +30,23 @@ PairedTest paired_test(const Runs<ComparedRun>& ours, const Runs<ComparedRun>& t
           paired_t_test(our_accuracies, their_accuracies), static_cast<int>(our_accuracies.size())};
 }
 
+idrr_paper::Cell Comparison::papers_cell(const std::string& dataset,
+                                         const std::string& method) const {
+  const auto column = paper_column(dataset);
+  if (!column) return {};
+  return (cnn ? idrr_paper::kCnn : idrr_paper::kMlp)[paper_row(method)][*column];
+}
+
+Table Comparison::runs_table() const {
+  CellRuns all({"Data set", "Method"});
+  for (const std::string& dataset : datasets()) {
+    for (const std::string& method : methods())
+      all.add({dataset_title(dataset), method_title(method)}, cell(dataset, method),
+              papers_cell(dataset, method));
+  }
+  return all.table;
+}
+
 Table Comparison::main_table() const {
   Table table{
       cnn ? "table2" : "table1",
@@ -40,10 +57,7 @@ Table Comparison::main_table() const {
     for (const std::string& method :
          runs.where(&RunResult::dataset, dataset).distinct(&RunResult::method)) {
       const auto own = cell(dataset, method);
-      const auto column = paper_column(dataset);
-      const idrr_paper::Cell paper =
-          column ? (cnn ? idrr_paper::kCnn : idrr_paper::kMlp)[paper_row(method)][*column]
-                 : idrr_paper::Cell{NAN, NAN};
+      const idrr_paper::Cell paper = papers_cell(dataset, method);
       table.rows.push_back({dataset_title(dataset), method_title(method),
                             accuracy_of(own).with_interval(), fixed(paper.accuracy),
                             rank_of(own).with_interval(), fixed(paper.rank), band_of(own),
@@ -121,9 +135,10 @@ Table Comparison::choices_table() const {
             "Tested on each data set. A p above 0.05 from so few seeds does not show equality, so "
             "the gain is given too."},
            {"Validation and epochs", "Gives neither size nor number.",
-            fmt::format(
-                "{}, at most 100 epochs, the best epoch's weights.",
-                matched() ? "A twelfth of the training set" : "2,000 samples (1,000 synthetic)")},
+            fmt::format("{}, at most 100 epochs, the best epoch's weights.",
+                        matched() ? "A twelfth of MNIST's and Fashion-MNIST's training sets, and "
+                                    "otherwise as in Table 1"
+                                  : "2,000 samples (1,000 synthetic)")},
            {"Synthetic data", "The generator is unpublished.",
             "Our own, so those rows compare in kind only."}}};
 }

@@ -1,8 +1,10 @@
-// How IDRR's reports put their evidence: the rank band, the epochs read, and enough seeds.
+// How IDRR's reports put their evidence: the rank band, the epochs read, enough seeds, and the
+// single runs.
 #pragma once
 
 #include <fmt/ranges.h>
 
+#include "models/papers/idrr/paper.hpp"
 #include "models/report/claims.hpp"
 #include "models/report/experiment.hpp"
 
@@ -45,5 +47,26 @@ Claims::Finding resting_on(const std::vector<Runs<Result>>& groups, Claims::Find
                                   finding.decided ? "" : ", too few seeds");
   return finding;
 }
+
+// The runs behind a table of means, a row for each. The manual's tables are made from these.
+struct CellRuns {
+  // `labels` name the columns that tell the cells apart.
+  explicit CellRuns(std::vector<std::string> labels)
+      : table{"each-run", "The runs behind the means.", std::move(labels)} {
+    table.header.insert(table.header.end(), {"Seed", "Kept epoch", "Accuracy", "Rank", "Paper",
+                                             "Paper's interval", "Paper's rank"});
+  }
+
+  void add(const std::vector<std::string>& labels, const auto& runs, idrr_paper::Cell paper = {}) {
+    for (const RunResult& run : runs) {
+      std::vector<std::string>& row = table.rows.emplace_back(labels);
+      row.insert(row.end(), {std::to_string(run.seed), std::to_string(run.best_epoch),
+                             fixed(run.test_accuracy, 2), fixed(run.erank, 2),
+                             fixed(paper.accuracy), fixed(paper.interval), fixed(paper.rank)});
+    }
+  }
+
+  Table table;
+};
 
 }  // namespace slender

@@ -142,6 +142,17 @@ void add_accuracies(const Runs<RankedRun>& runs, Table& table) {
   }
 }
 
+Table each_ranked_run(const Runs<RankedRun>& runs) {
+  Table table{"each-run",
+              "The runs behind the means.",
+              {"Data set", "R", "Approach", "Seed", "Rank", "Head", "Neighbours on R"}};
+  for (const RankedRun& run : runs)
+    table.rows.push_back({dataset_title(run.dataset), std::to_string(run.rank), run.approach,
+                          std::to_string(run.seed), fixed(run.erank, 2), fixed(run.points(), 2),
+                          fixed(run.neighbours_on_top(), 2)});
+  return table;
+}
+
 Figure ranks_figure(const Runs<RankedRun>& runs, const std::string& name) {
   const std::vector<std::string> approaches = runs.distinct(&RankedRun::approach);
   std::vector<int> ranks = runs.distinct(&RankedRun::rank);
@@ -206,6 +217,7 @@ Report report_ranks(const Runs<RankedRun>& runs) {
   report.add_section("At each rank");
   report.add(accuracies);
   for (const Figure& figure : figures) report.add(figure);
+  report.add(each_ranked_run(runs));
   return report;
 }
 

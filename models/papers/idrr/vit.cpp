@@ -99,6 +99,10 @@ Report report_vit(const Runs<VitRun>& runs) {
   report.add_section("Layer by layer");
   add_by_layer(report, runs, "dimension", "Intrinsic dimension (TwoNN)", &Measures::twonn);
   add_by_layer(report, runs, "rank", "Effective rank", &Measures::erank);
+  CellRuns each({"Data set", "Method"});
+  for (const VitRun& run : runs)
+    each.add({dataset_title(run.dataset), method_title(run.method)}, std::vector{run});
+  report.add(each.table);
   return report;
 }
 
@@ -110,7 +114,7 @@ Experiment vit_experiment() {
           .plan = plan_vit,
           .report = report_vit,
           .unused = {"methods"},
-          .presets = {"full", "quick"}};
+          .presets = {"full", "quick", "short"}};
 }
 
 }  // namespace slender

@@ -55,6 +55,19 @@ class DimensionExperimentsTest(ProgramTest):
         wrong = ["profile", "--arch=resnet34", "--weights=w.safetensors", "--images=photos"]
         self.assert_refused(wrong, "no tensor layer1.2.conv1.weight")
 
+    def test_exp_papers_finds_the_networks_and_fine_tunes_only_vgg16(self):
+        draw = random.Random(0)
+        files = {f"a/{i}.png": png(4, 2, 8, lambda r, c: draw.randbytes(3)) for i in range(10)}
+        write_files(self.folder / "photos", files)
+        (self.folder / "w/resnet18").mkdir(parents=True)
+        self.output_of("resnet18", "w/resnet18/model.safetensors", program="imagenet-logits")
+        flags = ["--only=pretrained", "--classes=photos"]
+        self.assert_refused(flags, "need --weights", program="exp-papers")
+        tables = self.json_of(*flags, "--weights=w", program="exp-papers")["tables"]
+        studies = {row[1] for row in tables["pretrained-each-run"]["rows"]}
+        self.assertEqual(studies, {"trained", "random weights", "per class"})
+        self.assertEqual(tables["pretrained-last-hidden"]["rows"][0][3:], ["10.9", "18.6"])
+
     def test_exp_id_pretrained_takes_no_flag_that_it_would_ignore(self):
         for flag in ["--seeds=2", "--methods=idrr", "--image-size=8", "--header=no", "--epochs=2"]:
             arguments = ["--net=resnet18=w.safetensors", "--images=photos", flag]

@@ -224,6 +224,38 @@ class ExperimentTest(ProgramTest):
         self.assertEqual(sizes, [83, 7, 30])
         self.assert_refused(["--preset=matched"], "--preset", program="exp-mlp")
 
+    def test_exp_papers_makes_one_page_of_its_parts_and_goes_on_where_it_was(self):
+        write_files(self.folder / "data/mnist", idx_files(8))
+        small = [
+            "--datasets=mnist,mnist",
+            "--data-dir=data",
+            "--epochs=1",
+            "--preset=short",
+            "--out=a",
+        ]
+        self.json_of(*small, "--only=table2", program="exp-papers")
+        first = self.stored("a")
+        self.assertEqual(len(first), 7)
+        tables = self.json_of(*small, "--only=table1,table2", program="exp-papers")["tables"]
+        self.assertEqual(self.stored("a") | first, self.stored("a"))
+        runs = {row[0]: row[2:] for row in tables["contents"]["rows"]}
+        self.assertEqual(runs["table1"], ["35", "1 epochs instead of 100"])
+        self.assertEqual(runs["table2"], ["7", "1 epochs instead of 100, 1 seed"])
+        self.assertEqual(runs["table4"], ["0", "not run"])
+        self.assertEqual([row[3] for row in tables["table2-table2"]["rows"][:2]], ["99.0", "99.1"])
+        self.assertEqual(self.json_of("report", "a")["tables"], tables)
+
+    def test_a_shortened_run_refutes_no_claim(self):
+        small = ["--datasets=synthetic", "--epochs=1", "--seeds=3"]
+        for program, more, table in [
+            ("exp-mlp", [], "claims"),
+            ("exp-papers", ["--only=table1"], "table1-claims"),
+        ]:
+            rows = self.json_of(*small, *more, program=program)["tables"][table]["rows"]
+            verdicts = {row[1] for row in rows}
+            self.assertIn("Not seen in these shortened runs", verdicts)
+            self.assertNotIn("Does not hold", verdicts)
+
     def test_exp_rank_tries_each_approach_at_each_rank_and_trains_dropout_once(self):
         write_files(self.folder / "set", idx_files())
         flags = ["--datasets=set", "--ranks=3,2", "--seeds=1", "--epochs=2", "--hidden=16"]

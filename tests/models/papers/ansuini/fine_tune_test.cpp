@@ -60,6 +60,14 @@ TEST_CASE("fine-tuning learns only the tail, and goes on from a checkpoint with 
   CHECK(resumed.weights() == whole.weights());
   CHECK(whole.weights()["first.weight"] == before.at("first.weight"));
   CHECK(whole.weights()["last.weight"] != before.at("last.weight"));
+
+  // Without training, the tail is only drawn afresh, within PyTorch's bound for eight inputs.
+  TinyPretrained drawn({cpu, 0});
+  fine_tune(drawn, images, 2, 0, {cpu, folder.path / "a third", [] {}});
+  const std::vector<float> fresh = drawn.weights()["last.weight"];
+  CHECK(fresh != before.at("last.weight"));
+  CHECK(std::ranges::max(fresh) <= 1 / std::sqrt(8.0F));
+  CHECK(std::ranges::max(fresh) > 0.8F / std::sqrt(8.0F));
 }
 
 }  // namespace

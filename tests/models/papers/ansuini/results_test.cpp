@@ -80,7 +80,9 @@ TEST_CASE("curvature is judged at the last hidden layer, and r needs five networ
   CHECK(ansuini_verdicts(report)[4] == "Holds in 2 of 5");
   CHECK(ansuini_verdicts(report)[5] == "Holds in 4 of 5");
   CHECK_THAT(block_named<Table>(report, "last-hidden").caption, says("-1.00 over 5"));
+  CHECK(ansuini_verdicts(report).back() == "Does not hold");
   runs.back().top5_error.reset();
+  CHECK(ansuini_verdicts(id_pretrained_report(runs)).back() == "Undecided");
   CHECK_THAT(block_named<Table>(id_pretrained_report(runs), "last-hidden").caption,
              says("withheld"));
 }
