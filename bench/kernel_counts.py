@@ -1,4 +1,4 @@
-"""Writes the tables of docs/kernels.md: the compiler's and the emulator's counts."""
+"""Writes the tables of bench/results/kernel-counts.md: the compiler's and the emulator's counts."""
 
 import argparse
 import os
@@ -13,6 +13,7 @@ from hot_loops import MULTIPLY_ADDS, Kernel, compiled, require, short_name
 from tables import DOCS, markdown, replace_section
 
 ROOT = DOCS.parent
+PAGE = ROOT / "bench/results/kernel-counts.md"
 # Resident warps, resident blocks, KiB of shared memory, and bytes of it reserved for each block.
 MULTIPROCESSORS = {75: (32, 16, 64, 0), 80: (64, 32, 164, 1024), 90: (64, 32, 228, 1024)}
 MULTIPROCESSORS[120] = (48, 24, 100, 1024)
@@ -119,12 +120,12 @@ def main() -> None:
     if not options.traffic_only:
         require("nvcc", "nvdisasm")
     hot = hot_kernels(options.programs)
-    replace_section(DOCS / "kernels.md", "traffic", traffic_table(hot))
+    replace_section(PAGE, "traffic", traffic_table(hot))
     if not options.traffic_only:
         launches = counted(options.programs / "slender-tests-emulated", "[launches]") | hot
         builds = {architecture: compiled_kernels(architecture) for architecture in MULTIPROCESSORS}
-        replace_section(DOCS / "kernels.md", "loops", loop_table(builds[LOOPS_ON]))
-        replace_section(DOCS / "kernels.md", "resources", resource_table(builds, launches))
+        replace_section(PAGE, "loops", loop_table(builds[LOOPS_ON]))
+        replace_section(PAGE, "resources", resource_table(builds, launches))
 
 
 if __name__ == "__main__":

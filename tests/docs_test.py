@@ -1,10 +1,13 @@
 """The manual's links resolve, its `console` commands run, and its C++ is the product's."""
 
+import importlib
 import os
 import re
 import subprocess
+import sys
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from programs import BIN, ProgramTest
 
@@ -69,6 +72,13 @@ class DocsTest(ProgramTest):
                     check=False,
                 )
                 self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_the_tables_of_results_are_those_of_the_kept_runs(self):
+        with mock.patch("sys.path", [str(ROOT / "docs/results"), *sys.path]):
+            pages = importlib.import_module("publish").pages()
+        self.assertEqual(len(pages), 2)
+        for page, text in pages.items():
+            self.assertEqual(page.read_text(), text, "./run papers publish rewrites them")
 
     def test_quoted_code_is_the_code_that_ships(self):
         """Whole files and programs are compiled instead; see tests/CMakeLists.txt."""
