@@ -21,8 +21,8 @@ struct Variant {
 };
 
 std::vector<Variant> variants(const std::string& preset) {
-  // The authors' SGD, for a tenth of the epochs at ten times the rate. At this luminance SGD does
-  // not leave chance in an hour of one core, which is what that variant gets.
+  // The authors' SGD, for a tenth of the epochs at ten times the rate. Luminance gets an hour of
+  // one core, which is far short of their 5,000 epochs, so it takes AdamW.
   if (preset == "short")
     return {{"trained", 60'000, 20, 4e-4F},
             {"luminance", 60'000, 750, 1e-4F, 0, true},

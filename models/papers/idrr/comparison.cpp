@@ -10,7 +10,7 @@ Json test_geometry(Run& run) {
   return json_of(Geometry::of(outputs_for(run.net(), run.parts().test)));
 }
 
-// Table 2's accuracies take all of the two MNISTs. On the others they fit the sizes that it states.
+// Table 2's accuracies take all of the two MNISTs. The others keep the sizes that it states.
 bool is_matched_on_all_of(const std::string& dataset) {
   return dataset != "cifar10" && dataset != "synthetic";
 }
