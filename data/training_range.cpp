@@ -45,8 +45,13 @@ class ColumnValues {
         values_(features.shape().rank() == 2 ? 1 : width_),
         column_(column),
         offset_(schema.encoding(column).offset) {
-    require(column >= 0 && column + values_ <= width_, "range: {} has no column {}",
-            features.shape(), column);
+    require_column(features, column);
+  }
+
+  static void require_column(const Tensor& features, int column) {
+    const int columns = features.shape().rank() == 2 ? features.shape()[1] : 1;
+    require(column >= 0 && column < columns, "range: {} has no column {}", features.shape(),
+            column);
   }
 
   Extent in(Index sample) const {
@@ -118,61 +123,102 @@ struct StraySamples {
   int among = 0;  // the samples that could be judged
 };
 
-// One column's samples, as they are met.
-class StraySearch {
+// The bounds of one column. They are tested without branches, so that a loop can use vectors.
+class StrayRule {
  public:
-  StraySearch(const ValueRange& range, const ColumnValues& column)
-      : range_(range), column_(column) {}
+  explicit StrayRule(const ValueRange& range)
+      : range_(range), stray_size_(range.nearest_zero > 2 * range.tiny ? range.tiny : 0) {}
 
-  void look_at(int first, int end) {
-    // Where training never came near the sliver, a single sample in it is out of place.
-    const bool sliver_was_empty = range_.nearest_zero > 2 * range_.tiny;
-    for (int sample = first; sample < end; ++sample) {
-      const Extent values = column_.in(sample);
-      if (values.empty()) continue;
-      ++far_.among;
-      if (values.size() > 0) ++tiny_.among;
-      const bool is_tiny = values.size() > 0 && values.size() < range_.tiny;
-      const bool is_far = values.least < range_.far_below || values.most > range_.far_above;
-      if (is_far || (is_tiny && sliver_was_empty)) far_.add(sample, values);
-      if (is_tiny) tiny_.add(sample, values);
-      has_fractions_ = has_fractions_ || values.most != std::floor(values.most);
-    }
+  static int has_size(const Extent& values) { return one_if(values.size() > 0); }
+  int is_tiny(const Extent& values) const {
+    return has_size(values) & one_if(values.size() < range_.tiny);
   }
-
-  // Elsewhere it takes nearly all of many. If they are equal, somebody has chosen that value, and
-  // a change of units would have left fractions.
-  StraySamples strays() const {
-    const bool fill_the_sliver = tiny_.count >= kEnoughValues && tiny_.count >= 0.9 * tiny_.among &&
-                                 tiny_.extent.least < tiny_.extent.most && has_fractions_;
-    return fill_the_sliver && tiny_.count > far_.count ? tiny_ : far_;
+  int is_far(const Extent& values) const {
+    const int below = one_if(values.least < range_.far_below);
+    const int above = one_if(values.most > range_.far_above);
+    const int in_empty_sliver = has_size(values) & one_if(values.size() < stray_size_);
+    return below | above | in_empty_sliver;
+  }
+  // Where training did come near the sliver, it takes nearly all of many samples.
+  static bool fill_the_sliver(int tiny, int with_size) {
+    return tiny >= kEnoughValues && tiny >= 0.9 * with_size;
   }
 
  private:
+  static int one_if(bool condition) { return condition ? 1 : 0; }
+
   ValueRange range_;
-  ColumnValues column_;
-  StraySamples far_;
-  StraySamples tiny_;
-  bool has_fractions_ = false;
+  double stray_size_;  // where training never came near the sliver, one sample in it is a stray
 };
 
-// A band of rows at a time, or every column would fetch the whole table from memory.
-std::vector<StraySearch> search_columns(const std::vector<ValueRange>& ranges,
-                                        const Tensor& features, const Schema& schema, int threads) {
-  constexpr int kBandRows = 64;
-  const int count = features.shape()[0];
-  std::vector<StraySearch> searches;
-  searches.reserve(ranges.size());
-  for (const ValueRange& range : ranges)
-    searches.emplace_back(range, ColumnValues(features, schema, range.column));
-  const auto search_share = [&](Share share) {
-    for (int first = 0; first < count; first += kBandRows) {
-      for (Index i = share.begin; i < share.end; ++i)
-        searches[i].look_at(first, std::min(first + kBandRows, count));
+StraySamples strays_of(const ValueRange& range, const ColumnValues& column, int count) {
+  const StrayRule rule(range);
+  StraySamples far;
+  StraySamples tiny;
+  bool has_fractions = false;
+  for (int sample = 0; sample < count; ++sample) {
+    const Extent values = column.in(sample);
+    if (values.empty()) continue;
+    ++far.among;
+    tiny.among += StrayRule::has_size(values);
+    if (rule.is_far(values) != 0) far.add(sample, values);
+    if (rule.is_tiny(values) != 0) tiny.add(sample, values);
+    has_fractions = has_fractions || values.most != std::floor(values.most);
+  }
+  // If they are equal, somebody has chosen that value. A change of units would have left fractions.
+  const bool in_other_units = StrayRule::fill_the_sliver(tiny.count, tiny.among) &&
+                              tiny.extent.least < tiny.extent.most && has_fractions;
+  return in_other_units && tiny.count > far.count ? tiny : far;
+}
+
+struct StrayCounts {
+  void add(const StrayRule rule, double offset, const float* values, Index step, Index count) {
+    StrayCounts own = *this;  // in registers
+    for (Index i = 0; i < count; ++i) {
+      const double value = offset + values[i * step];
+      own.far += rule.is_far({value, value});
+      own.tiny += rule.is_tiny({value, value});
+      own.with_size += StrayRule::has_size({value, value});
     }
-  };
-  Cpu(threads).parallel_for(std::ssize(searches), ceil_div(Cpu::kGrain, count), search_share);
-  return searches;
+    *this = own;
+  }
+
+  int far = 0;
+  int tiny = 0;
+  int with_size = 0;
+};
+
+// Most columns of a table have no strays, and counting alone can tell that. It goes a band of rows
+// at a time, or every column would fetch the whole table from memory.
+std::vector<const ValueRange*> suspects_among(const std::vector<ValueRange>& ranges,
+                                              const Tensor& features, const Schema& schema,
+                                              const Cpu& cpu) {
+  constexpr Index kBandRows = 128;
+  const bool is_table = features.shape().rank() == 2 && features.dtype() == DType::float32;
+  const Index width = features.shape()[1];
+  std::vector<std::vector<StrayCounts>> counts(cpu.threads());
+  cpu.parallel_for(is_table ? features.shape()[0] : 0, kBandRows, [&](Share share) {
+    counts[share.worker].resize(ranges.size());
+    for (Index top = share.begin; top < share.end; top += kBandRows) {
+      const float* band = features.data() + top * width;
+      for (std::size_t i = 0; i < ranges.size(); ++i) {
+        const int column = ranges[i].column;
+        counts[share.worker][i].add(StrayRule(ranges[i]), schema.encoding(column).offset,
+                                    band + column, width, std::min(kBandRows, share.end - top));
+      }
+    }
+  });
+  std::vector<const ValueRange*> suspects;
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    StrayCounts all;
+    for (const auto& own : counts) {
+      if (own.empty()) continue;
+      all = {all.far + own[i].far, all.tiny + own[i].tiny, all.with_size + own[i].with_size};
+    }
+    if (!is_table || all.far > 0 || StrayRule::fill_the_sliver(all.tiny, all.with_size))
+      suspects.push_back(&ranges[i]);
+  }
+  return suspects;
 }
 
 }  // namespace
@@ -211,16 +257,18 @@ std::optional<TrainingRange::Strays> TrainingRange::strays_in(const Tensor& feat
   const auto share = [](const StraySamples& strays) {
     return static_cast<double>(strays.count) / std::max(strays.among, 1);
   };
-  StraySamples worst;
-  const ValueRange* worst_range = nullptr;
-  const std::vector<StraySearch> searches = search_columns(columns, features, schema, threads);
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const StraySamples strays = searches[i].strays();
-    if (share(strays) <= share(worst)) continue;
-    worst = strays;
-    worst_range = &columns[i];
-  }
-  if (worst_range == nullptr) return {};
+  for (const ValueRange& range : columns) ColumnValues::require_column(features, range.column);
+  const Cpu cpu(threads);
+  const std::vector<const ValueRange*> suspects = suspects_among(columns, features, schema, cpu);
+  std::vector<StraySamples> found(suspects.size());
+  cpu.parallel_for(std::ssize(suspects), ceil_div(Cpu::kGrain, count), [&](Share own) {
+    for (Index i = own.begin; i < own.end; ++i)
+      found[i] = strays_of(*suspects[i], {features, schema, suspects[i]->column}, count);
+  });
+  const auto most = std::ranges::max_element(found, {}, share);
+  if (most == found.end() || most->count == 0) return {};
+  const StraySamples& worst = *most;
+  const ValueRange* worst_range = suspects[most - found.begin()];
 
   // A sample like the training ones still lies beyond a column's range about 2 times in n.
   // Among many columns that happens to one sample by chance, and hardly to two.

@@ -2,6 +2,7 @@
 // rules.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -60,6 +61,11 @@ enum class Use {
 // How the values stood in the file, and so how they were rounded.
 struct Storage {
   enum class Type { integers, float16, bfloat16, float32, float64, text };
+
+  void take_finest(const Storage& other) {
+    decimals = std::max(decimals, other.decimals);
+    digits = std::max(digits, other.digits);
+  }
 
   Type type = Type::integers;
   // Of text: the most that any value shows. 0.0120 and 1.20e-2 have 4 decimals and 3 digits.

@@ -11,7 +11,8 @@ constexpr std::string_view kTypographicMinus = "\xE2\x88\x92";
 
 char thousands_mark(char decimal) { return decimal == '.' ? ',' : '.'; }
 
-// As 1,234,567.8 has them, and 0,234 and 1,23 and 1234,567 do not.
+}  // namespace
+
 bool has_groups_of_three(std::string_view number, char decimal) {
   const char mark = thousands_mark(decimal);
   if (number.rfind(mark) > number.find(decimal)) return false;
@@ -24,8 +25,6 @@ bool has_groups_of_three(std::string_view number, char decimal) {
   }
   return whole.size() <= 3 && is_digits(whole) && whole.front() != '0';
 }
-
-}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   const auto is_visible_ascii = [](unsigned char c) { return c > ' ' && c < 128; };

@@ -1,80 +1,13 @@
-// Loads a table. One pass reads each column with a decimal point, and finds whether that was right.
-// A second pass is only for the columns where it was not, or whose texts turn out to be needed.
+// Finds what each column holds. One pass reads it with a decimal point, and finds whether that was
+// right. A second is only for the columns where it was not, or whose texts turn out to be needed.
 #include <algorithm>
+#include <atomic>
 #include <cmath>
-#include <numeric>
 
-#include "data/table/table.hpp"
-#include "kernels/runtime/cpu.hpp"
+#include "data/table/loader.hpp"
 
 namespace slender::table {
 namespace {
-
-// How many of a column's cells are numbers with either decimal mark.
-struct MarkVotes {
-  // Returns the number with a decimal point, or NaN.
-  double add(std::string_view text) {
-    // The usual cell has one reading, or the same twice: its point marks no thousands.
-    const bool may_have_thousands = text.size() > 4 && text[text.size() - 4] == '.';
-    const auto plain = may_have_thousands ? std::nullopt : number_in(text);
-    if (plain && !std::isnan(*plain)) {
-      const bool has_point = std::ranges::count(text, '.') > 0;
-      ++filled;
-      ++point;
-      comma += has_point ? 0 : 1;
-      has_hundreds = has_hundreds || (!has_point && std::abs(*plain) >= 10);
-      return *plain;
-    }
-    const auto by_point = cell_number(text, '.');
-    if (by_point ? std::isnan(*by_point) : is_gap(text)) return NAN;
-    const auto by_comma = cell_number(text, ',');
-    ++filled;
-    point += by_point ? 1 : 0;
-    comma += by_comma ? 1 : 0;
-    if (by_point && by_comma && by_point != by_comma) two_readings = text;
-    if (by_point == by_comma && std::abs(by_point.value_or(0)) >= 10) has_hundreds = true;
-    if (by_point && text.find(',') != std::string_view::npos) has_thousands = true;
-    return by_point.value_or(NAN);
-  }
-  char winner() const { return point > comma ? '.' : ','; }
-
-  Index filled = 0;
-  Index point = 0;
-  Index comma = 0;
-  std::string two_readings;    // such as 1.927
-  bool has_hundreds = false;   // such as 426, beside which that may well be 1927
-  bool has_thousands = false;  // if the point wins
-};
-
-// The mark that fits more of the column. If both fit, it is that of the other columns, or else that
-// of the training table, or else the usual one for the delimiter. Nothing, if none of those tells.
-std::optional<char> decimal_mark(const MarkVotes& votes, const std::set<char>& of_others,
-                                 const Layout& layout, const RowsRequest& request) {
-  if (layout.frame != nullptr) return '.';
-  if (request.options.decimal != '\0') return request.options.decimal;
-  if (votes.point != votes.comma) return votes.winner();
-  if (of_others.size() == 1) return *of_others.begin();
-  if (votes.two_readings.empty()) return '.';
-  const char shown = votes.two_readings.find(',') != std::string::npos ? ',' : '.';
-  const bool may_be_european = layout.delimiter == ';' || layout.delimiter == '\t';
-  if (shown == '.' && !may_be_european) return '.';
-  if (request.schema != nullptr && request.schema->decimal != '\0') return request.schema->decimal;
-  const bool usual = shown == '.' || layout.delimiter == ';';
-  return usual && !votes.has_hundreds ? std::optional(shown) : std::nullopt;
-}
-
-// Raises the counts of decimals and digits to this number's.
-void count_digits(std::string_view number, char decimal, Storage& storage) {
-  const std::string_view mantissa = number.substr(0, number.find_first_of("eE"));
-  const auto digits_from = [&](std::size_t first) {
-    return static_cast<int>(std::ranges::count_if(mantissa.substr(std::min(first, mantissa.size())),
-                                                  [](char c) { return c >= '0' && c <= '9'; }));
-  };
-  const std::string_view power = number.substr(std::min(mantissa.size() + 1, number.size()));
-  const auto exponent = static_cast<int>(std::clamp(number_in(power).value_or(0), -400.0, 400.0));
-  storage.digits = std::max(storage.digits, digits_from(mantissa.find_first_of("123456789")));
-  storage.decimals = std::max(storage.decimals, digits_from(mantissa.find(decimal)) - exponent);
-}
 
 // Takes the format that fits most of the column's texts, if one fits over half of them.
 void read_dates(Column& column, const Schema* trained) {
@@ -133,14 +66,32 @@ bool is_text(const Column& column) {
   return 2 * words > column.filled || (column.whole && words > 1 && (a_scale || codes));
 }
 
-void refuse_summary(const Table& table) {
+// Nothing, if it has only zeros and gaps.
+std::optional<bool> ends_in_its_sum(std::span<const double> values) {
+  Index terms = 0;
+  double sum = 0;
+  double previous = -INFINITY;
+  Index falls = 0;
+  for (const double value : values) {
+    if (value == 0 || std::isnan(value)) continue;
+    ++terms;
+    sum += value;
+    falls += value < previous ? 1 : 0;
+    previous = value;
+  }
+  if (terms == 0) return {};
+  // A sparse column, or one that doubles at each row, can end in its sum by chance.
+  const bool telling = terms > 4 && falls > 0;
+  const double sum_above = sum - values.back();
+  return telling && std::abs(sum_above / values.back() - 1) < 2e-3;
+}
+
+void refuse_summary(const Table& table, const Cpu& cpu) {
   constexpr std::string_view kWords[] = {"total", "totals",  "grand total", "sum",
                                          "mean",  "average", "median"};
   const Layout& layout = table.layout;
   const bool vocabulary = layout.names.empty() && layout.delimiter == ' ';
   const int last_rows = vocabulary ? 0 : (table.count() < 20 ? 1 : 5);
-  int numeric = 0;
-  int summed = 0;
   for (const Column& column : table.columns) {
     const std::vector<std::int32_t>& codes = column.texts.codes;
     for (int row = table.count() - last_rows; row < std::ssize(codes); ++row) {
@@ -150,18 +101,30 @@ void refuse_summary(const Table& table) {
         throw InputError("{}, line {}: '{}' marks a summary, not a sample; delete that line",
                          layout.origin, table.rows[row].line, excerpt(text));
     }
-    std::vector<double> terms = column.values;
-    std::erase_if(terms, [](double value) { return value == 0 || std::isnan(value); });
-    if (column.is_text || terms.empty()) continue;
-    ++numeric;
-    // A sparse column, or one that doubles at each row, can end in its sum by chance.
-    const bool telling = terms.size() > 4 && !std::ranges::is_sorted(terms);
-    const double sum_above = std::reduce(terms.begin(), terms.end() - 1);
-    summed += telling && std::abs(sum_above / column.values.back() - 1) < 2e-3 ? 1 : 0;
   }
+  std::atomic<int> numeric = 0;
+  std::atomic<int> summed = 0;
+  cpu.parallel_for(std::ssize(table.columns), 1, [&](Share share) {
+    for (Index at = share.begin; at < share.end; ++at) {
+      const Column& column = table.columns[at];
+      const auto verdict = column.is_text ? std::nullopt : ends_in_its_sum(column.values);
+      numeric += verdict ? 1 : 0;
+      summed += verdict == true ? 1 : 0;
+    }
+  });
   if (table.count() >= 8 && summed >= 2 && 2 * summed > numeric)
     throw InputError("{}, line {}: this summary adds up the rows above it; delete that line",
                      layout.origin, table.rows.back().line);
+}
+
+void describe(Column& column, bool has_words, const Schema* trained) {
+  column.whole = std::ranges::none_of(column.values, [](double x) { return x > std::floor(x); });
+  if (has_words) {
+    read_dates(column, trained);
+    column.is_text = column.holds_dates() || is_text(column);
+  }
+  column.usable =
+      std::ranges::count_if(column.values, [](double x) { return std::abs(x) <= kLargestValue; });
 }
 
 }  // namespace
@@ -183,90 +146,46 @@ std::map<std::string, std::string> Column::categories() const {
 
 Table::Table(const Layout& found, const Choices& choices, const RowsRequest& request)
     : layout(found), columns(found.width), decimal(request.options.decimal) {
-  const Index most_rows = std::min<Index>(kMaxDataBytes / sizeof(double) / layout.width, INT32_MAX);
-  std::vector<MarkVotes> votes(layout.width);
-  std::vector<bool> keeps_texts;
+  Cpu cpu(request.options.threads);
+  Loader loader(*this, cpu, request);
   for (std::size_t at = 0; at < layout.width; ++at) {
     const bool by_dtype = layout.frame != nullptr && layout.frame->categorical.contains(at);
-    keeps_texts.push_back(by_dtype || at == choices.label || at == choices.group ||
-                          choices.categorical.contains(at));
+    loader.keeps_texts[at] =
+        by_dtype || at == choices.label || at == choices.group || choices.categorical.contains(at);
   }
-  const auto store = [&](std::size_t at, std::string_view text, double value) {
-    Column& column = columns[at];
-    column.values.push_back(value);
-    if (keeps_texts[at]) column.texts.add(text);
-    if (std::isnan(value)) return;
-    column.whole = column.whole && value == std::floor(value);
-    if (request.use == Use::measuring) count_digits(text, column.decimal, column.storage);
-  };
-  // Threads share out the columns of a band of rows, which is small enough for their caches.
-  constexpr std::size_t kBandCells = 8'192;
-  const Cpu cpu(request.options.threads);
-  std::vector<Record> band;
-  const auto store_band = [&] {
-    cpu.parallel_for(std::ssize(columns), 1, [&](Share share) {
-      for (Index at = share.begin; at < share.end; ++at) {
-        for (const Record& record : band)
-          store(at, record.field(at), votes[at].add(record.field(at)));
-      }
-    });
-    band.clear();
-  };
-  const Index commented_rows = layout.for_each_row([&](Record record) {
-    if (count() == most_rows)
-      throw InputError("{} is over the limit of {} GiB, at 8 bytes for each cell", layout.origin,
-                       kMaxDataBytes >> 30);
-    rows.push_back({record.line, record.written});
-    band.push_back(std::move(record));
-    if (band.size() * layout.width >= kBandCells) store_band();
-  });
-  store_band();
-  if (commented_rows > 0)
-    request.options.note(fmt::format("{}: {} rows start with '# ', and are left out as comments.",
-                                     layout.origin, commented_rows));
+  const std::vector<MarkVotes> votes = loader.read_all();
 
   std::set<char> marks;
   for (const MarkVotes& own : votes) {
     const bool tells = own.point != own.comma && 2 * std::max(own.point, own.comma) > own.filled;
     if (tells) marks.insert(own.winner());
   }
-  std::vector<std::size_t> to_read_again;
+  ColumnNumbers to_read_again;
+  std::vector<bool> has_words;
   for (std::size_t at = 0; at < layout.width; ++at) {
     const MarkVotes& own = votes[at];
     Column& column = columns[at];
     const std::optional<char> mark = decimal_mark(own, marks, layout, request);
     const Index numbers = mark == ',' ? own.comma : own.point;
-    const bool lacks_texts = numbers < own.filled && !keeps_texts[at];
-    if (mark == ',' || lacks_texts) {
-      column = {};
-      keeps_texts[at] = keeps_texts[at] || lacks_texts;
-      to_read_again.push_back(at);
-    }
+    has_words.push_back(numbers < own.filled);
+    const bool lacks_texts = has_words[at] && !loader.keeps_texts[at];
+    if (lacks_texts) loader.keeps_texts[at] = true;
+    if (mark == ',' || lacks_texts) to_read_again.push_back(at);
     if (!mark)
       column.doubt = fmt::format(
           "'{}' may have decimals or thousands; give `decimal point` or `decimal comma`",
           own.two_readings);
     column.decimal = mark.value_or('.');
     column.filled = own.filled;
-    if (numbers == own.filled && (column.decimal == ',' || own.has_thousands))
-      decimal = column.decimal;
+    if (!has_words[at] && (column.decimal == ',' || own.has_thousands)) decimal = column.decimal;
   }
+  if (!to_read_again.empty()) loader.read_again(to_read_again);
 
-  if (!to_read_again.empty()) {
-    layout.for_each_row([&](const Record& record) {
-      for (const std::size_t at : to_read_again)
-        store(at, record.field(at),
-              cell_number(record.field(at), columns[at].decimal).value_or(NAN));
-    });
-    if (columns[to_read_again.front()].values.size() != rows.size())
-      throw InputError("{} changed while it was read", layout.origin);
-  }
-  for (Column& column : columns) {
-    if (column.texts.codes.empty()) continue;
-    read_dates(column, request.schema);
-    column.is_text = column.holds_dates() || is_text(column);
-  }
-  if (request.use != Use::applying) refuse_summary(*this);
+  cpu.parallel_for(std::ssize(columns), 1, [&](Share share) {
+    for (Index at = share.begin; at < share.end; ++at)
+      describe(columns[at], has_words[at], request.schema);
+  });
+  if (request.use != Use::applying) refuse_summary(*this, cpu);
 }
 
 }  // namespace slender::table

@@ -19,8 +19,8 @@ struct Frame {
   std::vector<std::string> names;  // one for each column, or none
   std::vector<Column> columns;
   Index rows = 0;
-  std::set<std::size_t> categorical{};      // the columns whose dtype says so
-  std::function<void()> before_each_row{};  // may throw, to end a long reading
+  std::set<std::size_t> categorical{};       // the columns whose dtype says so
+  std::function<void()> before_each_band{};  // may throw, to end a long reading
 };
 
 Rows read_frame(const Frame& frame, const RowsRequest& request);

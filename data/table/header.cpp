@@ -19,7 +19,7 @@ struct TopLine {
     const std::size_t fields = record.fields.size();
     filled = fields - std::ranges::count(record.fields, "");
     for (std::size_t column = 0; column < std::min(fields, layout.width); ++column) {
-      const std::string& text = record.fields[column];
+      const std::string_view text = record.fields[column];
       if (is_gap(text)) continue;
       const auto value = layout.numeric[column] ? cell_number(text) : std::nullopt;
       if (value) numbers.emplace_back(column, *value);
@@ -55,7 +55,7 @@ struct TopLine {
 
 // The label's name, or all the names that a network was trained with.
 bool has_known_names(const TopLine& line, const RowsRequest& request) {
-  const auto plain = [](const std::string& name) { return lower_case(bare_name(name)); };
+  const auto plain = [](std::string_view name) { return lower_case(bare_name(name)); };
   const std::set<std::string> labels{"label", "class", "target", plain(request.options.label)};
   std::set<std::string> names;
   for (std::size_t column = 0; column < line.record.fields.size(); ++column) {
@@ -160,7 +160,7 @@ bool is_title(const TopLine& line, const Layout& layout) {
 }
 
 bool is_units(const TopLine& line) {
-  const auto is_dashes = [](const std::string& text) {
+  const auto is_dashes = [](std::string_view text) {
     return !text.empty() && text.find_first_not_of("-–—") == std::string::npos;
   };
   const bool has_units = line.words > 0 || std::ranges::any_of(line.record.fields, is_dashes);

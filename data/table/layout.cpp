@@ -14,9 +14,10 @@ struct Trial {
     constexpr std::size_t kFields = 2'000'000;
     std::size_t fields = 0;
     try {
-      for_each_record(file, delimiter, [&](Record& record) {
-        fields += record.fields.size();
-        records.push_back(std::move(record));
+      // A band of one line holds one record.
+      for_each_band(file, delimiter, Cpu(1), 1, [&](Band band) {
+        fields += band.front().fields.size();
+        records.push_back(std::move(band.front()));
         return records.size() < (fields < kFields ? kRecords : 4);
       });
     } catch (const InputError&) {
@@ -85,17 +86,58 @@ bool is_mostly_numbers(std::span<const Record> top, std::size_t column, std::siz
   return numbers > 0 && 2 * numbers >= filled;
 }
 
+// On the high side, unless the file is compressed. A cell takes at least its delimiter's byte.
+Index guess_rows(const InputFile& file, std::span<const Record> top, std::size_t width) {
+  constexpr double kMargin = 1.1;
+  double top_bytes = 0;
+  for (const Record& record : top) top_bytes += std::max(record.text.size() + 1, width);
+  return static_cast<Index>(kMargin * top.size() * file_size(file.path) / top_bytes);
+}
+
 // A number becomes its shortest text, as it would in a file, and so meets the same rules.
-Record record_of(const Frame& frame, Index row) {
-  Record record{row + 1, {}, frame.columns.size()};
-  for (const Frame::Column& column : frame.columns) {
-    const auto* numbers = std::get_if<Frame::Numbers>(&column);
-    record.fields.push_back(numbers == nullptr
-                                ? std::string(trimmed(std::get<Frame::Texts>(column)[row]))
-                                : fmt::format("{}", (*numbers)[row]));
-    if (numbers != nullptr && std::isnan((*numbers)[row])) record.fields.back().clear();
+void fill_record(const Frame& frame, Index row, const ColumnNumbers& wanted, Record& record) {
+  constexpr std::size_t kLongestNumber = 32;
+  record.line = row + 1;
+  record.written = frame.columns.size();
+  record.fields.resize(wanted.empty() ? 0 : wanted.back() + 1);
+  record.text.resize(wanted.size() * kLongestNumber);
+  char* free = record.text.data();
+  for (const std::size_t at : wanted) {
+    if (const auto* texts = std::get_if<Frame::Texts>(&frame.columns[at])) {
+      record.fields[at] = trimmed((*texts)[row]);
+      continue;
+    }
+    const double value = std::get<Frame::Numbers>(frame.columns[at])[row];
+    const char* first = free;
+    if (!std::isnan(value)) free = fmt::format_to(free, "{}", value);
+    record.fields[at] = {first, free};
   }
-  return record;
+}
+
+void for_each_band(const Frame& frame, const Cpu& cpu, const ColumnNumbers& wanted,
+                   const std::function<void(Band)>& visit) {
+  constexpr Index kBandCells = 32 << 10;
+  std::vector<Record> band(ceil_div(kBandCells, std::ssize(frame.columns)));
+  for (Index top = 0; top < frame.rows; top += std::ssize(band)) {
+    if (frame.before_each_band) frame.before_each_band();
+    const Index count = std::min<Index>(std::ssize(band), frame.rows - top);
+    cpu.parallel_for(count, 1, [&](Share share) {
+      for (Index i = share.begin; i < share.end; ++i) fill_record(frame, top + i, wanted, band[i]);
+    });
+    visit(Band(band).first(count));
+  }
+}
+
+// Refuses a record that does not fit the table.
+void fit_row(const Layout& layout, Record& record) {
+  const std::size_t fields = record.fields.size();
+  const bool too_many = fields > layout.width;
+  if (too_many && layout.delimiter == '\t') std::erase(record.fields, "");  // tabs that align
+  if (too_many && record.fields.size() != layout.width)
+    throw InputError("{}, line {}: {} fields, where the table has {} columns", layout.origin,
+                     record.line, fields, layout.width);
+  if (std::ranges::equal(record.fields, layout.names) && record.numbers() == 0)
+    throw InputError("{}, line {}: the header comes again; delete it", layout.origin, record.line);
 }
 
 }  // namespace
@@ -114,35 +156,39 @@ Layout::Layout(const InputFile& input, const RowsRequest& request)
         "commas mixed with commas between fields?",
         origin, names.size(), first_line, width);
   width = std::max(width, names.size());
+  expected_rows = guess_rows(input, trial.records, width);
 }
 
 Layout::Layout(const Frame& in_memory)
-    : origin(in_memory.origin), frame(&in_memory), width(in_memory.columns.size()) {
+    : origin(in_memory.origin),
+      frame(&in_memory),
+      width(in_memory.columns.size()),
+      expected_rows(in_memory.rows) {
   for (const std::string& name : in_memory.names) names.push_back(bare_name(trimmed(name)));
 }
 
-Index Layout::for_each_row(const std::function<void(Record)>& visit) const {
-  for (Index row = 0; frame != nullptr && row < frame->rows; ++row) {
-    if (frame->before_each_row) frame->before_each_row();
-    visit(record_of(*frame, row));
+Index Layout::for_each_band_of_rows(const Cpu& cpu, const ColumnNumbers& wanted,
+                                    const std::function<void(Band)>& visit) const {
+  if (!file) {
+    for_each_band(*frame, cpu, wanted, visit);
+    return 0;
   }
-  if (!file) return 0;
+  constexpr std::size_t kBytesForAThread = 96 << 10;  // with its fields and values, it fills no L2
   Index commented_rows = 0;
-  for_each_record(*file, delimiter, [&](Record& record) {
-    if (is_comment(record)) {
-      const bool like_data = record.fields.size() == width && 2 * record.numbers() >= Index(width);
-      commented_rows += like_data && record.fields.back() != name_of(width - 1) ? 1 : 0;
-      return true;
+  for_each_band(*file, delimiter, cpu, kBytesForAThread * cpu.threads(), [&](Band band) {
+    std::size_t kept = 0;
+    for (Record& record : band) {
+      if (is_comment(record)) {
+        const bool like_data =
+            record.fields.size() == width && 2 * record.numbers() >= Index(width);
+        commented_rows += like_data && record.fields.back() != name_of(width - 1) ? 1 : 0;
+      } else if (record.line >= first_line) {
+        fit_row(*this, record);
+        if (&band[kept] != &record) std::swap(band[kept], record);
+        ++kept;
+      }
     }
-    if (record.line < first_line) return true;
-    const std::size_t fields = record.fields.size();
-    if (fields > width && delimiter == '\t') std::erase(record.fields, "");  // tabs that align
-    if (fields > width && record.fields.size() != width)
-      throw InputError("{}, line {}: {} fields, where the table has {} columns", origin,
-                       record.line, fields, width);
-    if (record.fields == names && record.numbers() == 0)
-      throw InputError("{}, line {}: the header comes again; delete it", origin, record.line);
-    visit(std::move(record));
+    visit(band.first(kept));
     return true;
   });
   return commented_rows;

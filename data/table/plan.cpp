@@ -51,7 +51,7 @@ bool is_identifier(const Table& table, std::size_t at, bool first, bool may_be_a
   const Column& column = table.columns[at];
   const bool has_few_gaps = 20 * column.filled >= 19 * Index{table.count()};
   if (!column.whole || !has_few_gaps || !column.texts.codes.empty()) return false;
-  std::vector<double> values = column.values;
+  std::vector<double> values(column.values.begin(), column.values.end());
   std::erase_if(values, [](double value) { return std::isnan(value); });
   const auto rows = static_cast<int>(values.size());
   const auto [least, most] = std::ranges::minmax(values);
@@ -199,7 +199,7 @@ void note_imbalance(const Table& table, const Plan& plan, const ReadOptions& opt
 
 }  // namespace
 
-bool are_unix_times(const std::vector<double>& values) {
+bool are_unix_times(std::span<const double> values) {
   const auto within = [&](double unit) {
     return std::ranges::all_of(values, [&](double x) { return x >= 1e9 * unit && x < 2e9 * unit; });
   };

@@ -1,10 +1,10 @@
-// Splits a text file into lines, and those into records of fields.
+// Splits the lines of a text file into records of fields.
 #include <csv.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "data/table/lines.hpp"
 #include "data/table/table.hpp"
 
 namespace slender::table {
@@ -12,141 +12,180 @@ namespace {
 
 constexpr std::size_t kMaxFields = 1'000'000;
 constexpr char kNoQuote = '\n';  // which no single line holds
-constexpr std::size_t kMaxLineBytes = std::size_t{64} << 20;
 
-struct Line {
-  Index number;  // from 1
-  std::string text;
-};
-
-class LineReader {
+// Fills a record, and uses its memory again.
+class Splitter {
  public:
-  // Excel's "Unicode text" and PowerShell's output are UTF-16, and say so with a byte-order mark.
-  explicit LineReader(const InputFile& file) : source_(file.open()), bytes_(source_.read_text(3)) {
-    if (bytes_ == "\xEF\xBB\xBF") bytes_.clear();
-    if (bytes_.starts_with("\xFF\xFE") || bytes_.starts_with("\xFE\xFF"))
-      from_utf16_.reset(iconv_open("UTF-8", "UTF-16"));
-  }
+  Splitter(char delimiter, Record& record) : delimiter_(delimiter), record_(record) {}
 
-  // As UTF-8, whichever way it ends. Passes over empty lines.
-  std::optional<Line> next() {
-    Line line{number_, ""};
-    while (position_ < text_.size() || refill()) {
-      const std::string_view rest = std::string_view(text_).substr(position_);
-      const std::string_view to_line_feed = rest.substr(0, rest.find('\n'));
-      const std::string_view run = to_line_feed.substr(0, to_line_feed.find('\r'));
-      line.text += run;
-      position_ += std::max<std::size_t>(run.size(), 1);
-      const char c = rest.front();
-      const bool second_half_of_crlf = std::exchange(previous_, c) == '\r' && c == '\n';
-      if (run.empty() && !second_half_of_crlf) {
-        ++number_;
-        if (!line.text.empty()) return line;
-        line.number = number_;
-      }
-      if (line.text.size() > kMaxLineBytes)
-        throw InputError("{}, line {}: over the limit of {} MiB for a line", source_.name, number_,
-                         kMaxLineBytes >> 20);
-    }
-    return line.text.empty() ? std::nullopt : std::optional(line);
+  // False, if a quote is left open.
+  bool split(const Line& line, char quote) {
+    record_.line = line.number;
+    record_.fields.clear();
+    record_.written = 0;
+    std::vector<char>& text = record_.text;
+    text.assign(line.text.begin(), line.text.end());
+    if (delimiter_ == ' ') std::ranges::replace(text, '\t', ' ');
+    if (line.text.find(quote) != std::string::npos) return parse(quote);
+    cut_at_delimiters({text.data(), text.size()});
+    return true;
   }
 
  private:
-  // Replaces the text with the next stretch of the file. False at the end.
-  bool refill() {
-    bytes_ += source_.read_text(1 << 16);
-    text_ = from_utf16_ ? take_utf16() : std::exchange(bytes_, {});
-    position_ = 0;
-    total_ += std::ssize(text_);
-    if (total_ > 4 * kMaxDataBytes)
-      throw InputError("{} is over the limit of {} GiB of text", source_.name, kMaxDataBytes >> 28);
-    return !text_.empty();
-  }
-
-  // Leaves a last character that is not whole yet.
-  std::string take_utf16() {
-    std::string text(2 * bytes_.size(), '\0');
-    char* in = bytes_.data();
-    char* out = text.data();
-    std::size_t in_left = bytes_.size();
-    std::size_t out_left = text.size();
-    iconv(from_utf16_.get(), &in, &in_left, &out, &out_left);
-    if (in_left > 0 && in_left == bytes_.size())
-      throw InputError("{} starts as UTF-16 but is damaged", source_.name);
-    bytes_.erase(0, bytes_.size() - in_left);
-    return text.substr(0, text.size() - out_left);
-  }
-
-  ByteSource source_;
-  std::string bytes_;  // read, but not yet decoded
-  std::unique_ptr<void, int (*)(void*)> from_utf16_{nullptr, iconv_close};
-  std::string text_;
-  std::size_t position_ = 0;
-  char previous_ = '\0';
-  Index number_ = 1;
-  Index total_ = 0;
-};
-
-struct Splitter {
-  // libcsv calls this. It gives no bytes for a field that is empty and has no quotes.
-  static void add_field(void* bytes, std::size_t size, void* splitter) {
-    static_cast<Splitter*>(splitter)->add({static_cast<const char*>(bytes), size},
-                                          bytes == nullptr);
-  }
-
   void add(std::string_view field, bool nothing_written) {
-    if (nothing_written && delimiter == ' ') return;
-    ++record.written;
+    if (nothing_written && delimiter_ == ' ') return;
+    ++record_.written;
     const std::string_view text = trimmed(field);
-    if (text.empty() || record.fields.size() > kMaxFields) return;
-    record.fields.resize(std::min(record.written - 1, kMaxFields));
-    record.fields.emplace_back(text);
+    if (text.empty() || record_.fields.size() > kMaxFields) return;
+    const std::size_t before = std::min(record_.written - 1, kMaxFields);
+    if (record_.fields.size() < before) record_.fields.resize(before);
+    record_.fields.push_back(text);
   }
 
-  Record record;
-  char delimiter;
+  // Most lines have no quotes, and cutting those takes a fraction of a parser's time.
+  void cut_at_delimiters(std::string_view text) {
+    for (std::size_t first = 0, end = 0; first <= text.size(); first = end + 1) {
+      end = std::min(text.find(delimiter_, first), text.size());
+      add({text.data() + first, end - first}, end == first);
+    }
+  }
+
+  bool parse(char quote) {
+    csv_parser parser{};
+    csv_init(&parser, CSV_EMPTY_IS_NULL);
+    const std::unique_ptr<csv_parser, void (*)(csv_parser*)> release(&parser, csv_free);
+    csv_set_delim(&parser, delimiter_);
+    csv_set_quote(&parser, quote);
+    csv_set_blk_size(&parser, record_.text.size() + 1);
+    csv_parse(&parser, record_.text.data(), record_.text.size(), add_parsed, nullptr, this);
+    // Only a strict parser tells of an open quote, but it would also refuse an inch mark.
+    csv_set_opts(&parser, CSV_EMPTY_IS_NULL | CSV_STRICT | CSV_STRICT_FINI);
+    return csv_fini(&parser, add_parsed, nullptr, this) == 0;
+  }
+
+  // libcsv calls this, with no bytes for a field that is empty and has no quotes. The field goes
+  // over text that the parser has passed, which was no shorter.
+  static void add_parsed(void* bytes, std::size_t size, void* splitter) {
+    auto& self = *static_cast<Splitter*>(splitter);
+    char* place = self.record_.text.data() + self.parsed_bytes_;
+    std::copy_n(static_cast<const char*>(bytes), size, place);
+    self.parsed_bytes_ += size;
+    self.add({place, size}, bytes == nullptr);
+  }
+
+  char delimiter_;
+  Record& record_;
+  std::size_t parsed_bytes_ = 0;
 };
 
-// Most lines have no quotes, and cutting those takes a third of a parser's time.
-Record cut_at_delimiters(const Line& line, char delimiter) {
-  Splitter splitter{{line.number}, delimiter};
-  const std::size_t delimiters = std::ranges::count(line.text, delimiter);
-  splitter.record.fields.reserve(std::min(delimiters, kMaxFields) + 1);
-  for (std::size_t first = 0, end = 0; first <= line.text.size(); first = end + 1) {
-    end = std::min(line.text.find(delimiter, first), line.text.size());
-    splitter.add({line.text.data() + first, end - first}, end == first);
+// Threads split a band's lines, each line by itself. Only a quote that is left open ties a line to
+// others, and those are then settled in order.
+class RecordReader {
+ public:
+  RecordReader(const InputFile& file, char delimiter)
+      : name_(file.name), delimiter_(delimiter), reader_(file) {
+    has_more_ = reader_.read(beyond_band_);
   }
-  return std::move(splitter.record);
-}
 
-// Nothing, if a quote is left open.
-std::optional<Record> split(Line line, char delimiter, char quote) {
-  if (delimiter == ' ') std::ranges::replace(line.text, '\t', ' ');
-  if (line.text.find(quote) == std::string::npos) return cut_at_delimiters(line, delimiter);
-  csv_parser parser{};
-  csv_init(&parser, CSV_EMPTY_IS_NULL);
-  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> release(&parser, csv_free);
-  csv_set_delim(&parser, delimiter);
-  csv_set_quote(&parser, quote);
-  csv_set_blk_size(&parser, line.text.size() + 1);
-  Splitter splitter{{line.number}, delimiter};
-  csv_parse(&parser, line.text.data(), line.text.size(), Splitter::add_field, nullptr, &splitter);
-  // Only a strict parser tells of an open quote, but it would also refuse an inch mark in a field.
-  csv_set_opts(&parser, CSV_EMPTY_IS_NULL | CSV_STRICT | CSV_STRICT_FINI);
-  if (csv_fini(&parser, Splitter::add_field, nullptr, &splitter) != 0) return {};
-  return std::move(splitter.record);
-}
+  bool has_more() const { return has_more_; }
 
-// With a quote that it leaves open taken for a plain character.
-Record split_alone(const Line& line, char delimiter) {
-  if (auto record = split(line, delimiter, '"')) return *record;
-  return split(line, delimiter, kNoQuote).value_or(Record{line.number});
-}
+  Band next_band(const Cpu& cpu, std::size_t bytes) {
+    read_lines(bytes);
+    records_.resize(lines_.size());
+    std::vector<std::uint8_t> closed(band_size_);
+    cpu.parallel_for(static_cast<Index>(band_size_), 1, [&](Share share) {
+      for (Index i = share.begin; i < share.end; ++i)
+        closed[i] = Splitter(delimiter_, records_[i]).split(lines_[i], '"') ? 1 : 0;
+    });
+    std::size_t kept = 0;
+    for (next_ = 0; next_ < band_size_;) {
+      const std::size_t own = next_++;
+      Record& record = records_[own];
+      if (closed[own] == 0) record = with_open_quote(lines_[own]);
+      if (record.fields.size() > kMaxFields)
+        throw InputError("{}, line {}: over the limit of {} columns", name_, record.line,
+                         kMaxFields);
+      if (record.fields.empty()) continue;
+      if (!lines_[own].text.starts_with('#')) width_above_ = record.written;
+      if (kept != own) std::swap(records_[kept], record);
+      ++kept;
+    }
+    return Band(records_).first(kept);
+  }
+
+ private:
+  void read_lines(std::size_t bytes) {
+    constexpr std::size_t kMostLines = 2048;
+    band_size_ = 0;
+    for (std::size_t total = 0; has_more_ && total < bytes && band_size_ < kMostLines;) {
+      if (band_size_ == lines_.size()) lines_.emplace_back();
+      total += beyond_band_.text.size();
+      std::swap(lines_[band_size_++], beyond_band_);
+      has_more_ = reader_.read(beyond_band_);
+    }
+  }
+
+  // Null at the end of the file.
+  const Line* line_ahead() const {
+    if (next_ < band_size_) return &lines_[next_];
+    return has_more_ ? &beyond_band_ : nullptr;
+  }
+
+  Line take_line_ahead() {
+    if (next_ < band_size_) return lines_[next_++];
+    Line line = beyond_band_;
+    has_more_ = reader_.read(beyond_band_);
+    return line;
+  }
+
+  // With a quote that it leaves open taken for a plain character.
+  Record split_alone(const Line& line) const {
+    Record record;
+    if (!Splitter(delimiter_, record).split(line, '"'))
+      Splitter(delimiter_, record).split(line, kNoQuote);
+    return record;
+  }
+
+  bool is_row(const Line& line, std::size_t width) const {
+    const Record record = split_alone(line);
+    return record.written == width && record.numbers() > 0;
+  }
+
+  // A quote is stray if its line is a whole row without it, and so is the next.
+  Record with_open_quote(Line line) {
+    Record record = split_alone(line);
+    if (line_ahead() == nullptr || line.text.starts_with('#')) return record;
+    if (record.written >= width_above_ && is_row(*line_ahead(), record.written)) return record;
+    // Otherwise its field has line breaks, and runs on to the next quote that is not doubled.
+    while (line_ahead() != nullptr && line.text.size() <= kMaxLineBytes) {
+      const Line more = take_line_ahead();
+      const bool closes = std::ranges::count(more.text, '"') % 2 == 1;
+      if (!closes && width_above_ > 1 && is_row(more, width_above_)) break;
+      line.text += "\n" + more.text;
+      if (!closes) continue;
+      if (Splitter(delimiter_, record).split(line, '"')) return record;
+      break;
+    }
+    throw InputError("{}, line {}: a quote is never closed, or would take in the rows below it",
+                     name_, line.number);
+  }
+
+  std::string name_;
+  char delimiter_;
+  LineReader reader_;
+  std::vector<Line> lines_;  // the first band_size_ are the band's
+  std::vector<Record> records_;
+  std::size_t band_size_ = 0;
+  std::size_t next_ = 0;  // the first of them that is not settled
+  Line beyond_band_;
+  bool has_more_ = false;
+  std::size_t width_above_ = 0;
+};
 
 }  // namespace
 
 Index Record::numbers() const {
-  return std::ranges::count_if(fields, [](auto& text) { return cell_number(text).has_value(); });
+  return std::ranges::count_if(fields, [](auto& cell) { return cell_number(cell).has_value(); });
 }
 
 bool Record::starts_with_hash() const {
@@ -154,45 +193,12 @@ bool Record::starts_with_hash() const {
   return first.starts_with('#') && first != "#N/A" && !first.ends_with('!') && first != "#NAME?";
 }
 
-void for_each_record(const InputFile& file, char delimiter,
-                     const std::function<bool(Record&)>& visit) {
-  LineReader lines(file);
-  std::optional<Line> ahead = lines.next();
-  std::size_t width_above = 0;
-  const auto is_row = [&](const Line& line, std::size_t width) {
-    const Record record = split_alone(line, delimiter);
-    return record.written == width && record.numbers() > 0;
-  };
-
-  // A quote is stray if its line is a whole row without it, and so is the next.
-  const auto with_open_quote = [&](Line line) {
-    Record alone = split_alone(line, delimiter);
-    if (!ahead || line.text.starts_with('#')) return alone;
-    if (alone.written >= width_above && is_row(*ahead, alone.written)) return alone;
-    // Otherwise its field has line breaks, and runs on to the next quote that is not doubled.
-    while (ahead && line.text.size() <= kMaxLineBytes) {
-      const Line more = *std::exchange(ahead, lines.next());
-      const bool closes = std::ranges::count(more.text, '"') % 2 == 1;
-      if (!closes && width_above > 1 && is_row(more, width_above)) break;
-      line.text += "\n" + more.text;
-      if (!closes) continue;
-      if (auto joined = split(line, delimiter, '"')) return *joined;
-      break;
-    }
-    throw InputError("{}, line {}: a quote is never closed, or would take in the rows below it",
-                     file.name, line.number);
-  };
-
-  while (ahead) {
-    const Line line = *std::exchange(ahead, lines.next());
-    std::optional<Record> record = split(line, delimiter, '"');
-    if (!record) record = with_open_quote(line);
-    if (record->fields.size() > kMaxFields)
-      throw InputError("{}, line {}: over the limit of {} columns", file.name, line.number,
-                       kMaxFields);
-    if (record->fields.empty()) continue;
-    if (!line.text.starts_with('#')) width_above = record->written;
-    if (!visit(*record)) return;
+void for_each_band(const InputFile& file, char delimiter, const Cpu& cpu, std::size_t bytes,
+                   const std::function<bool(Band)>& visit) {
+  RecordReader reader(file, delimiter);
+  while (reader.has_more()) {
+    const Band band = reader.next_band(cpu, bytes);
+    if (!band.empty() && !visit(band)) return;
   }
 }
 

@@ -20,8 +20,8 @@ Encoding encoding_of(const Column& column, Role role) {
   double least = INFINITY;
   double most = -INFINITY;
   for (const double value : column.values) {
-    least = std::fmin(least, value);
-    most = std::fmax(most, value);
+    least = std::min(least, value);  // which passes over a NaN in second place
+    most = std::max(most, value);
   }
   encoding.offset = centring_offset(least, most);
   return encoding;
@@ -65,12 +65,13 @@ void check_values(const Table& table, std::size_t at, bool date, const RowsReque
   if (!column.doubt.empty())
     throw InputError("{}, column {}: {}{}", table.layout.origin, table.layout.describe(at),
                      column.doubt, remedy);
+  if (column.usable == table.count() && date == column.holds_dates()) return;
   for (int row = 0; row < table.count(); ++row) {
     const double value = column.values[row];
-    if (std::abs(value) <= 1e30 && date == column.holds_dates()) continue;
+    if (std::abs(value) <= kLargestValue && date == column.holds_dates()) continue;
     const std::string text = column.texts.codes.empty() ? "" : excerpt(column.texts[row]);
     const auto refuse = [&](const auto& cause) { throw refusal(table, row, at, cause); };
-    if (std::abs(value) > 1e30)
+    if (std::abs(value) > kLargestValue)
       refuse(fmt::format("{} is not a finite number of at most 1e30", value));
     if (text.starts_with('"')) refuse("a quote is never closed");
     if (!std::isnan(value) || !is_gap(text))
@@ -135,16 +136,20 @@ Tensor features_of(const Table& table, const std::vector<std::size_t>& features,
   // Columns become rows, so it goes a band at a time, which the cache holds.
   constexpr Index kBandRows = 256;
   Real* out = matrix.data<Real>();
-  for (Index top = 0; top < table.count(); top += kBandRows) {
+  const auto fill_band = [&](Index top) {
     const Index end = std::min<Index>(top + kBandRows, table.count());
     for (int used = 0; used < width; ++used) {
-      const auto& values =
-          numbered[used].empty() ? table.columns[features[used]].values : numbered[used];
+      const double* values = numbered[used].empty() ? table.columns[features[used]].values.data()
+                                                    : numbered[used].data();
       const double offset = schema.encoding(used).offset;
       for (Index row = top; row < end; ++row)
         out[row * width + used] = static_cast<Real>(values[row] - offset);
     }
-  }
+  };
+  Cpu(request.options.threads)
+      .parallel_for(ceil_div(table.count(), kBandRows), 1, [&](Share share) {
+        for (Index band = share.begin; band < share.end; ++band) fill_band(band * kBandRows);
+      });
   return matrix;
 }
 
@@ -158,8 +163,8 @@ RowNumbers settle_gaps(const Table& table, const std::vector<std::size_t>& featu
     const Column& column = table.columns[features[used]];
     if (!schema.encoding(used).categories.empty()) continue;
     most = std::max(most, {table.count() - column.filled, features[used]});
-    for (int row = 0; row < table.count(); ++row) {
-      if (measuring && std::isnan(column.values[row])) has_gap[row] = true;
+    for (int row = 0; measuring && row < table.count(); ++row) {
+      if (std::isnan(column.values[row])) has_gap[row] = true;
     }
   }
   RowNumbers kept;
@@ -184,7 +189,8 @@ Timeline timeline_of(const Table& table, const Choices& choices) {
   for (std::size_t at = 0; at < table.columns.size(); ++at) {
     const Column& column = table.columns[at];
     if (at == choices.label || !(column.holds_dates() || are_unix_times(column.values))) continue;
-    Timeline timeline = Timeline::of(table.layout.describe(at), column.values);
+    Timeline timeline =
+        Timeline::of(table.layout.describe(at), {column.values.begin(), column.values.end()});
     if (timeline.in_order) return timeline;
     if (first.times.empty()) first = timeline;
   }
@@ -204,10 +210,7 @@ Rows rows_of(const Layout& layout, const RowsRequest& request) {
   }
   const auto fill = request.use == Use::measuring ? features_of<double> : features_of<float>;
   rows.features = fill(table, features, rows.schema, request);
-  for (const std::size_t at : features) {
-    rows.storage.digits = std::max(rows.storage.digits, table.columns[at].storage.digits);
-    rows.storage.decimals = std::max(rows.storage.decimals, table.columns[at].storage.decimals);
-  }
+  for (const std::size_t at : features) rows.storage.take_finest(table.columns[at].storage);
   if (rows.storage.decimals > 0) rows.storage.type = Storage::Type::text;
   if (request.starts_a_run()) rows.timeline = timeline_of(table, choices);
 

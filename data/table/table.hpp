@@ -11,6 +11,7 @@
 
 #include "data/files/text.hpp"
 #include "data/table/frame.hpp"
+#include "kernels/runtime/cpu.hpp"
 
 namespace slender::table {
 
@@ -22,22 +23,30 @@ struct Record {
   // Other than as a spreadsheet's #N/A or #DIV/0! does.
   bool starts_with_hash() const;
 
-  Index line;                         // where it starts, from 1
-  std::vector<std::string> fields{};  // trimmed, and without empty ones at the end
-  std::size_t written = 0;            // how many there were, with those
+  Index line = 0;                          // where it starts, from 1
+  std::vector<std::string_view> fields{};  // trimmed, and without empty ones at the end
+  std::size_t written = 0;                 // how many there were, with those
+  std::vector<char> text{};                // what the fields point into, and so do a copy's
 };
 
-// Calls visit until it returns false. Blank records are passed over. A space as the delimiter
-// stands for any run of spaces and tabs.
-void for_each_record(const InputFile& file, char delimiter,
-                     const std::function<bool(Record&)>& visit);
+// Records come a band at a time, which threads can share. The next band overwrites them.
+using Band = std::span<Record>;
+
+// Calls visit until it returns false. A band takes lines until it has `bytes`. Blank records are
+// passed over. A space as the delimiter stands for any run of spaces and tabs.
+void for_each_band(const InputFile& file, char delimiter, const Cpu& cpu, std::size_t bytes,
+                   const std::function<bool(Band)>& visit);
+
+using ColumnNumbers = std::vector<std::size_t>;
 
 struct Layout {
   Layout(const InputFile& input, const RowsRequest& request);
   explicit Layout(const Frame& in_memory);
 
-  // Calls visit on each record of data. Returns how many of the comments looked like data.
-  Index for_each_row(const std::function<void(Record)>& visit) const;
+  // Calls visit on the records of data, which have at least the wanted fields. Returns how many of
+  // the comments looked like data.
+  Index for_each_band_of_rows(const Cpu& cpu, const ColumnNumbers& wanted,
+                              const std::function<void(Band)>& visit) const;
   bool is_comment(const Record& record) const;
   // Empty if it has none.
   std::string name_of(std::size_t column) const { return names.empty() ? "" : names[column]; }
@@ -52,6 +61,7 @@ struct Layout {
   std::vector<bool> numeric;       // for each column, whether its first rows are mostly numbers
   std::vector<std::string> names;  // empty if there is no header
   Index first_line = 1;            // of data
+  Index expected_rows = 0;         // a guess, from the file's size
 };
 
 // Sets the names and the first line. Refuses a line that could be either names or data.
@@ -77,16 +87,19 @@ struct CodedTexts {
   std::unordered_map<std::string, std::int32_t> code_of;
 };
 
+constexpr double kLargestValue = 1e30;
+
 struct Column {
   // The first spelling of each category_key.
   std::map<std::string, std::string> categories() const;
   bool holds_dates() const { return !date_format.empty(); }
 
-  std::vector<double> values;  // a date in seconds since 1970; NaN for a gap or a word
-  CodedTexts texts;            // only if it has words, or is the label, the group or categorical
-  Index filled = 0;            // cells that are no gaps
-  bool whole = true;           // whether all its numbers are
-  bool is_text = false;        // if not, its words are slips
+  std::span<double> values;  // a date in seconds since 1970; NaN for a gap or a word
+  CodedTexts texts;          // only if it has words, or is the label, the group or categorical
+  Index filled = 0;          // cells that are no gaps
+  Index usable = 0;          // values that are numbers of at most kLargestValue
+  bool whole = true;         // whether all its numbers are
+  bool is_text = false;      // if not, its words are slips
   char decimal = '.';
   std::string date_format;
   std::string doubt;  // if its values can be read in two ways
@@ -105,7 +118,8 @@ struct Table {
   const Layout& layout;
   std::vector<Row> rows;
   std::vector<Column> columns;
-  char decimal = '\0';  // the mark, if new samples might be misread without it
+  std::shared_ptr<double> values;  // of all the columns
+  char decimal = '\0';             // the mark, if new samples might be misread without it
 };
 
 struct Plan {
@@ -117,7 +131,7 @@ struct Plan {
 };
 
 // In seconds or milliseconds, from 2001 to 2033.
-bool are_unix_times(const std::vector<double>& values);
+bool are_unix_times(std::span<const double> values);
 
 // What the text in a cell stands for.
 
@@ -126,6 +140,8 @@ std::string_view trimmed(std::string_view text);
 std::optional<double> cell_number(std::string_view text, char decimal);
 // With either mark.
 std::optional<double> cell_number(std::string_view text);
+// As 1,234,567.8 has them, and 0,234 and 1,23 and 1234,567 do not.
+bool has_groups_of_three(std::string_view number, char decimal);
 // Of such a number: 1.460,37 gives 1460.37.
 std::string with_plain_marks(std::string number, char decimal);
 // The seconds since 1970. The date has this format of strptime's, and a time may follow it.

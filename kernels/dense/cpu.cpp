@@ -5,7 +5,11 @@
 
 namespace slender::kernels {
 
-void Dense::run(Cpu& cpu) const { run_in_parts(cpu); }
+void Dense::run(Cpu& cpu) const {
+  Affine{shape, x, weights, nullptr, product}.run(cpu);
+  batchnorm.run(cpu);
+}
+
 void DenseBackward::run(Cpu& cpu) const { run_in_parts(cpu); }
 
 }  // namespace slender::kernels

@@ -19,6 +19,7 @@ struct Affine {
   void run_in_parts(auto& backend) const {
     const auto [rows, inputs, outputs] = shape;
     Matmul{x, weights, y, rows, outputs, inputs, false, true}.run(backend);
+    if (bias == nullptr) return;
     const Axis along_a_row{outputs, 1, 1};
     const Axis down_the_rows{rows, outputs, 0};
     const Index count = Index{rows} * outputs;
@@ -28,7 +29,7 @@ struct Affine {
   AffineShape shape;
   const float* x;
   const float* weights;
-  const float* bias;
+  const float* bias;  // on the CPU it may be null
   float* y;
 
   void run(Cpu& cpu) const;

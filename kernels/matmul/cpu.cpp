@@ -41,11 +41,6 @@ struct DenseProduct {
   Elements elements;
 };
 
-// The size of the fewest equal parts of at most `most`, rounded up to a multiple of `unit`.
-int part_size(int total, int most, int unit) {
-  return round_up(ceil_div(total, ceil_div(total, most)), unit);
-}
-
 // The columns of a transposed matrix may lie a power of two apart, and would then push each other
 // out of L1. This puts a band's side by side.
 StridedMatrix compact_band(const StridedMatrix a, int rows, int depth, float* target) {
@@ -98,7 +93,7 @@ void multiply_in_blocks(Cpu& cpu, const DenseProduct& product) {
   const int n = product.n;
   const int k = product.k;
   const int packing = product.packing();
-  const int panel_depth = part_size(ceil_div(k, packing), kMaxSliceDepth, simd::kLanes);
+  const int panel_depth = slice_depth_for(ceil_div(k, packing));
   const int block_depth = panel_depth * packing;
   const int widest = std::min(kBlockFloats / panel_depth, columns_for_a_thread(cpu, product));
   const int block_width = part_size(n, widest, kPanelWidth);

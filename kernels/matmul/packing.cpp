@@ -84,7 +84,7 @@ PackedMatrix::PackedMatrix(Cpu& cpu, const StridedMatrix& b, int depth, int widt
 
 void PackedMatrix::multiply(const StridedMatrix& a, int rows, float* c, bool accumulate,
                             const float* bias, std::span<const Region> upcoming) const {
-  const int slice_depth = ceil_div(depth_, ceil_div(depth_, kMaxSliceDepth));
+  const int slice_depth = slice_depth_for(depth_);
   for (int done = 0; done < depth_; done += slice_depth) {
     const bool first_slice = done == 0;
     kernels::multiply({.a = a.from(0, done),

@@ -25,6 +25,14 @@ constexpr int kPanelWidth = kPanelVectors * simd::kLanes;
 // A slice of a panel this deep stays in L1.
 constexpr int kMaxSliceDepth = kPanelWidth > 32 ? 128 : 256;
 
+// The size of the fewest equal parts of at most `most`, rounded up to a multiple of `unit`.
+inline int part_size(int total, int most, int unit) {
+  return round_up(ceil_div(total, ceil_div(total, most)), unit);
+}
+
+// All routes cut the depth alike, so that a row's sums do not depend on the size of its batch.
+inline int slice_depth_for(int depth) { return part_size(depth, kMaxSliceDepth, simd::kLanes); }
+
 // Element (i, j) is at data[i * row_step + j * column_step].
 struct StridedMatrix {
   StridedMatrix from(Index row, Index column) const {

@@ -39,7 +39,7 @@ Frame frame_of(const Table& table, const std::string& origin) {
 // The labels' numbers join the table as a last column, and so stay with their rows.
 Rows read_table_of(const Given& given, RowsRequest request, const Job& job) {
   Frame frame = frame_of(std::get<Table>(given.values), given.origin);
-  frame.before_each_row = [&job] {
+  frame.before_each_band = [&job] {
     if (job.stop) throw Interrupted("Interrupted");
   };
   std::vector<double> numbers = given.targets;

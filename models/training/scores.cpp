@@ -180,8 +180,10 @@ Scores Scores::of_numbers(const Outputs& outputs, double unit) {
 
 bool all_finite(const Tensor& values) {
   const Tensor on_host = values.on_host();
-  return std::all_of(on_host.data(), on_host.data() + on_host.count(),
-                     [](float value) { return std::isfinite(value); });
+  const std::span<const float> all(on_host.data(), on_host.count());
+  int any_other = 0;  // stopping at the first would not run on vectors
+  for (const float value : all) any_other |= std::isfinite(value) ? 0 : 1;
+  return any_other == 0;
 }
 
 }  // namespace slender
