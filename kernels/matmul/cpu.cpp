@@ -61,23 +61,60 @@ StridedMatrix readable_band(const DenseProduct& product, StridedMatrix a, int ro
   return a.column_step == 1 ? a : compact_band(a, rows, depth, scratch);
 }
 
-// `block` has all of one thread's rows, and its depth counts values rather than pairs.
-void multiply_in_bands(const DenseProduct& product, const PanelProduct& block, float* scratch) {
-  const bool row_major = block.a.column_step == 1;
-  for (int row = 0; row < block.rows; row += kBandRows) {
-    PanelProduct band = block;
-    band.rows = std::min(kBandRows, block.rows - row);
-    band.a = readable_band(product, block.a.from(row, 0), band.rows, block.depth, scratch);
-    band.c = block.c + row * block.c_row_step;
-    band.depth = ceil_div(block.depth, product.packing());
+// Some rows of a, and the block of b that they meet. The block is cut into slices along its depth,
+// so that a panel stays in L1. Depths count values rather than pairs.
+struct Block {
+  int slices() const { return ceil_div(depth, slice_depth); }
+  int depth_of(int slice) const { return std::min(slice_depth, depth - slice * slice_depth); }
+  float* panels_of(int slice) const { return panels + slice * slice_floats; }
 
-    const int next = row + band.rows;
-    const int next_rows = std::min(kBandRows, block.rows - next);
-    const Region next_a{block.a.from(next, 0).data, row_major ? block.depth : 0, next_rows,
-                        block.a.row_step};
-    const Region next_c{block.c + next * block.c_row_step, block.width, next_rows,
-                        block.c_row_step};
-    multiply(band, std::array{next_a, next_c});
+  StridedMatrix a;
+  StridedMatrix b;
+  float* c;
+  int rows;
+  int width;
+  int depth;
+  bool accumulate;
+  int slice_depth;
+  Index slice_floats;
+  float* panels;
+};
+
+// What a slice's product prefetches of the band that starts at `row`: its share of the rows, whole,
+// since a tile can walk along only one.
+std::array<Region, 2> share_of_band(const DenseProduct& product, const Block& block, int row,
+                                    int slice) {
+  const int rows = std::clamp(block.rows - row, 0, kBandRows);
+  const int first = row + rows * slice / block.slices();
+  const int count = row + rows * (slice + 1) / block.slices() - first;
+  const bool row_major = block.a.column_step == 1;
+  return {Region{block.a.from(first, 0).data, row_major ? block.depth : 0, count, block.a.row_step},
+          Region{block.c + Index{first} * product.n, block.width, count, product.n}};
+}
+
+void multiply_block(const DenseProduct& product, const Block& block, float* scratch) {
+  const auto pack = product.in_pairs() ? pack_paired_panels : pack_panels;
+  for (int slice = 0; slice < block.slices(); ++slice) {
+    pack(block.b.from(slice * block.slice_depth, 0), block.depth_of(slice), block.width,
+         block.panels_of(slice));
+  }
+  for (int row = 0; row < block.rows; row += kBandRows) {
+    const int rows = std::min(kBandRows, block.rows - row);
+    for (int slice = 0; slice < block.slices(); ++slice) {
+      const StridedMatrix a = block.a.from(row, slice * block.slice_depth);
+      const int packed_depth = ceil_div(block.depth_of(slice), product.packing());
+      multiply({.a = readable_band(product, a, rows, block.depth_of(slice), scratch),
+                .panels = block.panels_of(slice),
+                .c = block.c + Index{row} * product.n,
+                .c_row_step = product.n,
+                .rows = rows,
+                .width = block.width,
+                .depth = packed_depth,
+                .accumulate = block.accumulate || slice > 0,
+                .panel_step = Index{packed_depth} * kPanelWidth,
+                .elements = product.elements},
+               share_of_band(product, block, row + rows, slice));
+    }
   }
 }
 
@@ -94,15 +131,18 @@ void multiply_in_blocks(Cpu& cpu, const DenseProduct& product) {
   const int k = product.k;
   const int packing = product.packing();
   const int panel_depth = slice_depth_for(ceil_div(k, packing));
-  const int block_depth = panel_depth * packing;
+  const int slice_depth = panel_depth * packing;
   const int widest = std::min(kBlockFloats / panel_depth, columns_for_a_thread(cpu, product));
   const int block_width = part_size(n, widest, kPanelWidth);
+  const Index slice_floats = Index{panel_depth} * block_width;
+  const auto slices = static_cast<int>(std::max<Index>(kBlockFloats / slice_floats, 1));
+  const int block_depth = slices * slice_depth;
   const Index bands_per_block = ceil_div(m, kBandRows);
   const Index bands = bands_per_block * ceil_div(n, block_width);
   const Index band_work = Index{std::min(m, kBandRows)} * std::min(n, block_width) * k;
 
   cpu.parallel_for(bands, ceil_div(kWorthAThread, band_work), [&](Share share) {
-    const Index packed_floats = Index{panel_depth} * block_width;
+    const Index packed_floats = slices * slice_floats;
     float* panels = cpu.scratch(share.worker, packed_floats + kMaxSliceDepth * kBandPitch);
     for (Index band = share.begin; band < share.end;) {
       const Index run = std::min(share.end - band, bands_per_block - band % bands_per_block);
@@ -111,22 +151,18 @@ void multiply_in_blocks(Cpu& cpu, const DenseProduct& product) {
       const auto rows = static_cast<int>(std::min(run * kBandRows, m - row));
       const auto width = static_cast<int>(std::min<Index>(block_width, n - column));
       for (int done = 0; done < k; done += block_depth) {
-        const int depth = std::min(block_depth, k - done);
-        const StridedMatrix b = product.b.from(done, column);
-        product.in_pairs() ? pack_paired_panels(b, depth, width, panels)
-                           : pack_panels(b, depth, width, panels);
-        multiply_in_bands(product,
-                          {.a = product.a.from(row, done),
-                           .panels = panels,
-                           .c = product.c + row * n + column,
-                           .c_row_step = n,
-                           .rows = rows,
-                           .width = width,
-                           .depth = depth,
-                           .accumulate = done > 0,
-                           .panel_step = Index{ceil_div(depth, packing)} * kPanelWidth,
-                           .elements = product.elements},
-                          panels + packed_floats);
+        multiply_block(product,
+                       {.a = product.a.from(row, done),
+                        .b = product.b.from(done, column),
+                        .c = product.c + row * n + column,
+                        .rows = rows,
+                        .width = width,
+                        .depth = std::min(block_depth, k - done),
+                        .accumulate = done > 0,
+                        .slice_depth = slice_depth,
+                        .slice_floats = slice_floats,
+                        .panels = panels},
+                       panels + packed_floats);
       }
       band += run;
     }

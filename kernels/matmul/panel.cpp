@@ -16,6 +16,10 @@ using simd::kLanes;
 // About a dozen cycles, in which memory can deliver one cache line at best.
 constexpr int kStepsPerPrefetch = 4 / kPanelVectors;
 
+// Half a panel, as in a layer of 32 channels, leaves registers for more rows.
+constexpr int kNarrowVectors = kPanelVectors == 4 ? 2 : 0;
+constexpr int kNarrowTileRows = 8;
+
 struct FloatProducts {
   static Floats add(Floats sums, const float* a, Floats b) { return sums + *a * b; }
   static Floats plus(Floats sums, Floats earlier) { return sums + earlier; }
@@ -61,7 +65,7 @@ template <class Products, int Rows, int Vectors>
     Floats b[Vectors];
 #pragma GCC unroll 4
     for (int j = 0; j < Vectors; ++j) b[j] = simd::load_once(b_row + j * kLanes);
-#pragma GCC unroll 8
+#pragma GCC unroll 12
     for (int i = 0; i < Rows; ++i) {
 #pragma GCC unroll 4
       for (int j = 0; j < Vectors; ++j)
@@ -84,14 +88,14 @@ template <class Products, int Rows, int Vectors>
     for (int j = 0; j < Vectors; ++j) {
       const Floats bias =
           simd::load(strip.bias + j * kLanes, j == Vectors - 1 ? last_lanes : kLanes);
-#pragma GCC unroll 8
+#pragma GCC unroll 12
       for (int i = 0; i < Rows; ++i) sums[i][j] += bias;
     }
   }
   const bool accumulate = strip.accumulate;
   const Index c_row_step = strip.c_row_step;
   float* c_row = strip.c + first_row * c_row_step;
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int i = 0; i < Rows; ++i, c_row += c_row_step) {
 #pragma GCC unroll 4
     for (int j = 0; j < Vectors; ++j) {
@@ -110,6 +114,10 @@ void multiply_strip(const PanelProduct& strip, int row, PrefetchPlan& prefetches
     if (strip.width <= (Vectors - 1) * kLanes)
       return multiply_strip<Products, Rows, Vectors - 1>(strip, row, prefetches);
   }
+  if constexpr (Vectors == kNarrowVectors && Rows == kTileRows) {
+    for (; strip.rows - row >= kNarrowTileRows; row += kNarrowTileRows)
+      multiply_tile<Products, kNarrowTileRows, Vectors>(strip, row, prefetches.next_walk());
+  }
   // A tile of two rows has too few sums to hide the FMA's latency, so the last 8 rows are 4 + 4.
   const auto suits = [](int rows_left) {
     const bool fits = rows_left >= Rows;
@@ -125,8 +133,9 @@ void multiply_strip(const PanelProduct& strip, int row, PrefetchPlan& prefetches
 
 template <class Products>
 void multiply_panels(const PanelProduct& product, std::span<const Region> upcoming) {
-  const Index tiles =
-      Index{ceil_div(product.width, kPanelWidth)} * ceil_div(product.rows, kTileRows);
+  const bool narrow = ceil_div(product.width, kLanes) == kNarrowVectors;
+  const Index tiles = Index{ceil_div(product.width, kPanelWidth)} *
+                      ceil_div(product.rows, narrow ? kNarrowTileRows : kTileRows);
   PrefetchPlan prefetches(upcoming, tiles, product.depth / kStepsPerPrefetch);
   PanelProduct strip = product;
   for (int column = 0; column < product.width; column += kPanelWidth) {
