@@ -33,8 +33,8 @@ void multiply_points(const ForwardPoints& points, int tiles, int inputs, const O
   const auto& [v, u, m] = points;
   for (int point = 0; point < kPoints; ++point) {
     const int next = (point + 1) % kPoints;
-    const std::array upcoming{u.panels(next, slice.first_channel, slice.channels), v.matrix(next),
-                              next_x.piece(point, kPoints), next_y.piece(point, kPoints)};
+    const std::array upcoming{next_x.piece(point, kPoints), next_y.piece(point, kPoints),
+                              u.panels(next, slice.first_channel, slice.channels), v.matrix(next)};
     multiply({.a = {v.at(point, 0, 0), v.row_step, 1},
               .panels = u.at(point, 0, slice.first_channel),
               .c = m.at(point, 0, 0),

@@ -128,14 +128,14 @@ void multiply_gradients(const ConvGradients& op, const GradientPoints& points, T
     const PointSlice next = slice.next(inputs);
     const bool point_ends = next.point != slice.point;
     constexpr int kDuringDu = 5;
-    const std::array upcoming{(both ? slice : next).of(points.u),
-                              next.of(points.v),
-                              next_dy[0].piece(number, slices),
+    const std::array upcoming{next_dy[0].piece(number, slices),
                               next_dy[1].piece(number, slices),
                               next_dy[2].piece(number, slices),
+                              (both ? slice : next).of(points.u),
+                              next.of(points.v),
+                              next_x.piece(number, slices),
                               next.of(points.du),
-                              point_ends ? points.dm.matrix(next.point % kPoints) : Region{},
-                              next_x.piece(number, slices)};
+                              point_ends ? points.dm.matrix(next.point % kPoints) : Region{}};
     const std::span<const Region> all(upcoming);
     if (op.dweights != nullptr) {
       multiply(product_for_du(points, *dm, slice, range.count, outputs, !first_block),

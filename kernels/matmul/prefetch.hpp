@@ -43,7 +43,8 @@ struct PrefetchWalk {
   Index stride;  // in bytes
 };
 
-// Deals the regions out to `tiles` tiles, each of which advances its walk `advances` times.
+// Deals the regions out to `tiles` tiles, each of which advances its walk `advances` times. If
+// that is too few for all of them, the last go without.
 class PrefetchPlan {
  public:
   PrefetchPlan(std::span<const Region> regions, Index tiles, Index advances)
@@ -70,9 +71,10 @@ class PrefetchPlan {
     if (regions_.empty()) return false;
     const Region region = regions_[0].simplest();
     if (row_ == 0) {
-      walks_per_row_ = std::max<Index>(tiles_ * region.floats / floats_, 1);
       const Index bytes = region.floats * Index{sizeof(float)};
-      walk_.stride = std::min(ceil_div(bytes, walks_per_row_ * advances_), kCacheLine);
+      const Index fewest_walks = ceil_div(bytes, advances_ * kCacheLine);
+      walks_per_row_ = std::max(tiles_ * region.floats / floats_, fewest_walks);
+      walk_.stride = ceil_div(bytes, walks_per_row_ * advances_);
     }
     walk_.address = reinterpret_cast<std::uintptr_t>(region.data + row_++ * region.row_step);
     walks_left_ = walks_per_row_;
