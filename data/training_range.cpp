@@ -77,16 +77,19 @@ bool find_far_limits(std::vector<double>& values, ValueRange& range) {
   constexpr double kTimesAsFar = 3;
   constexpr double kWildAtTimes = 10;  // as far as the next value
   if (values.empty()) return false;
-  std::ranges::sort(values);
-  const double median = values[values.size() / 2];
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  const double median = *middle;
   if (std::ssize(values) - std::ranges::count(values, median) < kEnoughValues) return false;
   const double reach = reach_from(median, values);
   const auto distance = [&](double value) { return std::max(reach, std::abs(value - median)); };
   const auto unless_wild = [&](double farthest, double next) {
     return distance(farthest) > kWildAtTimes * distance(next) ? next : farthest;
   };
-  range.least = unless_wild(values.front(), values[1]);
-  range.most = unless_wild(values.back(), values[values.size() - 2]);
+  std::ranges::partial_sort(values, values.begin() + 2);
+  range.least = unless_wild(values[0], values[1]);
+  std::ranges::partial_sort(values, values.begin() + 2, std::greater());
+  range.most = unless_wild(values[0], values[1]);
   range.far_below = median - kTimesAsFar * distance(range.least);
   range.far_above = median + kTimesAsFar * distance(range.most);
   return true;
@@ -228,6 +231,8 @@ TrainingRange TrainingRange::of(const Samples& samples, const RowNumbers& rows,
   const Shape& shape = samples.features.shape();
   const auto* labels = samples.labels.data<std::int32_t>();
   TrainingRange found{.samples = static_cast<int>(rows.size()), .columns = {}};
+  RowNumbers in_order = rows;  // as they lie in memory
+  std::ranges::sort(in_order);
   for (int number = 0; number < (shape.rank() == 2 ? shape[1] : 1); ++number) {
     const Encoding& encoding = schema.encoding(number);
     if (!encoding.categories.empty() || encoding.date) continue;
@@ -235,7 +240,7 @@ TrainingRange TrainingRange::of(const Samples& samples, const RowNumbers& rows,
     ValueRange range{.column = number, .nearest_zero = INFINITY};
     std::vector<double> values;
     std::map<int, std::vector<double>> sizes_by_class;
-    for (const int row : rows) {
+    for (const int row : in_order) {
       const Extent extent = column.in(row);
       if (extent.empty()) continue;
       values.push_back(extent.least);

@@ -1,5 +1,6 @@
 #include "data/table/marks.hpp"
 
+#include <charconv>
 #include <cmath>
 
 namespace slender::table {
@@ -10,7 +11,9 @@ double MarkVotes::add(std::string_view text, Index line) {
     line_of_two_readings = line;
   };
   // The usual cell is a plain number. A point in it fits a decimal comma only by marking thousands.
-  if (const double plain = number_in(text).value_or(NAN); !std::isnan(plain)) {
+  double plain = NAN;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, plain).ptr == end && !std::isnan(plain)) {
     const std::size_t mark = text.find('.');
     const bool has_point = mark != std::string_view::npos;
     const bool marks_thousands =

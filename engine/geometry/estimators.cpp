@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/geometry/rounding.hpp"
+#include "kernels/runtime/cpu.hpp"
 
 namespace slender {
 namespace {
@@ -109,7 +110,7 @@ double subsample_deviation(const NeighbourTable& table, int subsamples, HostRand
     const double relative = subsample_deviation(part, subsamples, random) / TwoNn(part).fit();
     return TwoNn(table).fit() * relative * std::sqrt(1.0 * kEnoughPoints / table.count());
   }
-  std::vector<double> fits;
+  std::vector<NeighbourTable> parts;
   for (int round = 0; round < subsamples; ++round) {
     const std::vector<std::int32_t> shuffled = random.permutation(table.count());
     std::vector<bool> chosen(table.count());
@@ -119,8 +120,13 @@ double subsample_deviation(const NeighbourTable& table, int subsamples, HostRand
     for (int point = 0; point < table.count(); ++point) {
       if (chosen[point]) points.push_back(point);
     }
-    fits.push_back(TwoNn(table.within(points, 2)).fit());
+    parts.push_back(table.within(points, 2));
   }
+  std::vector<double> fits(parts.size());
+  const Cpu cpu(table.matrix.device().backend().threads());
+  cpu.parallel_for(std::ssize(parts), 1, [&](Share share) {
+    for (Index i = share.begin; i < share.end; ++i) fits[i] = TwoNn(parts[i]).fit();
+  });
   return mean_and_deviation(0, fits).deviation;
 }
 

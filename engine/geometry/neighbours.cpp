@@ -1,6 +1,7 @@
 #include "engine/geometry/neighbours.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -128,18 +129,24 @@ bool copy_lists(const NeighbourTable& whole, std::span<const std::int32_t> some,
                 NeighbourTable& part) {
   std::vector<std::int32_t> numbers(whole.count(), -1);  // in the part
   for (int number = 0; number < part.count(); ++number) numbers[some[number]] = number;
-  for (const int point : some) {
-    int found = 0;
-    for (int rank = 0; rank < whole.k && found < part.k; ++rank) {
-      const int number = numbers[whole.neighbours_of(point)[rank]];
-      if (number < 0) continue;
-      part.neighbours.push_back(number);
-      part.distances.push_back(whole.distances_of(point)[rank]);
-      ++found;
+  part.neighbours.resize(Index{part.count()} * part.k);
+  part.distances.resize(part.neighbours.size());
+  std::atomic<bool> enough = true;
+  const Cpu cpu(whole.matrix.device().backend().threads());
+  cpu.parallel_for(part.count(), Cpu::kGrain, [&](Share share) {
+    for (Index own = share.begin; own < share.end && enough; ++own) {
+      Index place = own * part.k;
+      const Index end = place + part.k;
+      for (int rank = 0; rank < whole.k && place < end; ++rank) {
+        const int number = numbers[whole.neighbours_of(some[own])[rank]];
+        if (number < 0) continue;
+        part.neighbours[place] = number;
+        part.distances[place++] = whole.distances_of(some[own])[rank];
+      }
+      if (place < end) enough = false;
     }
-    if (found < part.k) return false;
-  }
-  return true;
+  });
+  return enough;
 }
 
 }  // namespace

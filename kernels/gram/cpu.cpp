@@ -37,11 +37,14 @@ void fill_from_float_rows(const Gram& op, const GramPanel& panel) {
   const StridedMatrix columns{x + panel.first_vector * op.x.columns + panel.first_element, 1,
                               op.x.columns};
   float turned[kGramSliceDepth][kPanelDoubles];
-  copy_transposed(columns, panel.depth, panel.vectors, turned[0], kPanelDoubles);
+  const auto rows =
+      static_cast<int>(std::min<Index>(panel.vectors, op.x.rows - panel.first_vector));
+  copy_transposed(columns, panel.depth, rows, turned[0], kPanelDoubles);
   for (int k = 0; k < panel.depth; ++k) {
     const auto [mean, scale] = op.column_scalings[panel.first_element + k];
     SLENDER_VECTORISE
-    for (int i = 0; i < panel.vectors; ++i) panel.at(k, i) = (turned[k][i] - mean) * scale;
+    for (int i = 0; i < rows; ++i) panel.at(k, i) = (turned[k][i] - mean) * scale;
+    if (rows < panel.vectors) panel.at(k, rows) = mean * scale;  // the row of means
   }
 }
 
@@ -50,8 +53,7 @@ void fill_from_float_rows(const Gram& op, const GramPanel& panel) {
 void Gram::run(Cpu& cpu) const {
   x.visit([&](const auto* values) { find_scalings(cpu, *this, values); });
   const auto fill = [op = *this](const GramPanel& panel) {
-    const bool holds_the_means = panel.first_vector + panel.vectors > op.x.rows;
-    if (op.wide() && !op.x.doubles && !holds_the_means) return fill_from_float_rows(op, panel);
+    if (op.wide() && !op.x.doubles) return fill_from_float_rows(op, panel);
     const auto element = [op](Index row, Index column) {
       return op.element(op.column_scalings, row, column);
     };

@@ -38,12 +38,14 @@ void multiply_vectors(Cpu& cpu, int side, Index length,
     cpu.parallel_for(panels, 2, [&](Share share) {
       for (Index number = share.begin; number < share.end; ++number) fill(panel(number));
     });
-    cpu.parallel_for(panels * (panels + 1) / 2, 2, [&](Share share) {
+    // Squares take unequal times, so they are dealt out in turn.
+    const Index squares = panels * (panels + 1) / 2;
+    const Index workers = std::clamp<Index>(squares / 2, 1, cpu.threads());
+    cpu.parallel_for(workers, 1, [&](Share share) {
       Index square = 0;
       for (Index i = 0; i < panels; ++i) {
         for (Index j = 0; j <= i; ++j, ++square) {
-          if (square >= share.begin && square < share.end)
-            add_square(panel(j), panel(i), side, gram);
+          if (square % workers == share.worker) add_square(panel(j), panel(i), side, gram);
         }
       }
     });

@@ -63,7 +63,7 @@ StridedMatrix readable_band(const DenseProduct& product, StridedMatrix a, int ro
 
 // Some rows of a, and the block of b that they meet. The block is cut into slices along its depth,
 // so that a panel stays in L1. Depths count values rather than pairs.
-struct Block {
+struct SlicedBlock {
   int slices() const { return ceil_div(depth, slice_depth); }
   int depth_of(int slice) const { return std::min(slice_depth, depth - slice * slice_depth); }
   float* panels_of(int slice) const { return panels + slice * slice_floats; }
@@ -82,7 +82,7 @@ struct Block {
 
 // What a slice's product prefetches of the band that starts at `row`: its share of the rows, whole,
 // since a tile can walk along only one.
-std::array<Region, 2> share_of_band(const DenseProduct& product, const Block& block, int row,
+std::array<Region, 2> share_of_band(const DenseProduct& product, const SlicedBlock& block, int row,
                                     int slice) {
   const int rows = std::clamp(block.rows - row, 0, kBandRows);
   const int first = row + rows * slice / block.slices();
@@ -92,7 +92,7 @@ std::array<Region, 2> share_of_band(const DenseProduct& product, const Block& bl
           Region{block.c + Index{first} * product.n, block.width, count, product.n}};
 }
 
-void multiply_block(const DenseProduct& product, const Block& block, float* scratch) {
+void multiply_block(const DenseProduct& product, const SlicedBlock& block, float* scratch) {
   const auto pack = product.in_pairs() ? pack_paired_panels : pack_panels;
   for (int slice = 0; slice < block.slices(); ++slice) {
     pack(block.b.from(slice * block.slice_depth, 0), block.depth_of(slice), block.width,

@@ -4,6 +4,7 @@
 
 #include <nanoflann.hpp>
 
+#include <algorithm>
 #include <limits>
 
 #include "kernels/runtime/cpu.hpp"
@@ -78,11 +79,16 @@ void search_kd_tree(const Cpu& cpu, const Neighbours& op) {
   tree.findNeighbors(all, points.row(0), {});
 
   cpu.parallel_for(op.count, 256, [&](Share share) {
+    // The points' own lists lie far apart in memory, and a search would wait for each.
+    double squared[Neighbours::kMaxK];
+    std::int32_t numbers[Neighbours::kMaxK];
     for (Index turn = share.begin; turn < share.end && !cpu.stop_requested(); ++turn) {
       const int point = all.in_leaf_order[turn];
-      NearestResults nearest{op.list(point), point};
+      NearestResults nearest{{squared, numbers, op.k}, point};
       nearest.list.clear();
       tree.findNeighbors(nearest, points.row(point), {});
+      std::copy_n(squared, op.k, op.list(point).squared);
+      std::copy_n(numbers, op.k, op.list(point).numbers);
     }
   });
 }

@@ -1,7 +1,9 @@
-// Each task reduces a strip of neighbouring columns, in float64 so that long sums stay accurate.
+// Each task reduces a strip of neighbouring columns, or a piece of one run of values. Totals are
+// float64, so that long sums stay accurate. Their order does not depend on the thread count.
 #include "kernels/runtime/cpu.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/reduce/reduce.hpp"
 #include "kernels/runtime/combine.hpp"
@@ -12,7 +14,17 @@ namespace {
 constexpr Index kStrip = 64;
 
 template <class Combine>
-void reduce(const Cpu& cpu, const Reduce& op, Combine combine) {
+void total_columns(const float* row, Index rows, Index row_step, Index width, Combine combine,
+                   double* totals) {
+  std::copy_n(row, width, totals);
+  for (Index i = 1; i < rows; ++i) {
+    row += row_step;
+    for (Index j = 0; j < width; ++j) totals[j] = combine(totals[j], double{row[j]});
+  }
+}
+
+template <class Combine>
+void reduce_strips(const Cpu& cpu, const Reduce& op, Combine combine) {
   const Index strips = ceil_div(op.inner, kStrip);
   const Index grain = Cpu::kGrain / (op.length * std::min(op.inner, kStrip));
   cpu.parallel_for(op.outer * strips, grain, [&](Share share) {
@@ -20,17 +32,55 @@ void reduce(const Cpu& cpu, const Reduce& op, Combine combine) {
       const Index group = task / strips;
       const Index first = task % strips * kStrip;
       const Index width = std::min(kStrip, op.inner - first);
-      const float* row = op.x + group * op.length * op.inner + first;
       double totals[kStrip];
-      std::copy_n(row, width, totals);
-      for (Index i = 1; i < op.length; ++i) {
-        row += op.inner;
-        for (Index j = 0; j < width; ++j) totals[j] = combine(totals[j], double{row[j]});
-      }
+      total_columns(op.x + group * op.length * op.inner + first, op.length, op.inner, width,
+                    combine, totals);
       float* out = op.out + group * op.inner + first;
       for (Index j = 0; j < width; ++j) out[j] = static_cast<float>(totals[j] * op.scale);
     }
   });
+}
+
+// With a single total, each step would wait for the one before. So the run is read as a matrix.
+template <class Combine>
+double total_of_run(const float* run, Index length, Combine combine) {
+  constexpr Index kTotals = 32;
+  const Index rows = length / kTotals;
+  if (rows == 0)
+    return std::accumulate(run + 1, run + length, double{run[0]},
+                           [&](double a, double b) { return combine(a, b); });
+  double totals[kTotals];
+  total_columns(run, rows, kTotals, kTotals, combine, totals);
+  for (Index j = 0; j < length % kTotals; ++j)
+    totals[j] = combine(totals[j], double{run[rows * kTotals + j]});
+  for (Index half = kTotals / 2; half > 0; half /= 2) {
+    for (Index j = 0; j < half; ++j) totals[j] = combine(totals[j], totals[half + j]);
+  }
+  return totals[0];
+}
+
+template <class Combine>
+void reduce_runs(Cpu& cpu, const Reduce& op, Combine combine) {
+  constexpr Index kPiece = 4 * Cpu::kGrain;
+  const Index pieces = ceil_div(op.length, kPiece);
+  const auto totals = cpu.allocate<double>(op.outer * pieces);
+  cpu.parallel_for(op.outer * pieces, kPiece / op.length, [&](Share share) {
+    for (Index task = share.begin; task < share.end; ++task) {
+      const Index first = task % pieces * kPiece;
+      totals.get()[task] = total_of_run(op.x + task / pieces * op.length + first,
+                                        std::min(kPiece, op.length - first), combine);
+    }
+  });
+  for (Index run = 0; run < op.outer; ++run) {
+    const double* own = totals.get() + run * pieces;
+    op.out[run] =
+        static_cast<float>(std::accumulate(own + 1, own + pieces, own[0], combine) * op.scale);
+  }
+}
+
+template <class Combine>
+void reduce(Cpu& cpu, const Reduce& op, Combine combine) {
+  op.inner == 1 ? reduce_runs(cpu, op, combine) : reduce_strips(cpu, op, combine);
 }
 
 }  // namespace

@@ -112,7 +112,15 @@ std::string Cpu::description() const {
 }
 
 void Cpu::copy(void* target, const void* source, std::size_t bytes, Copy /*direction*/) {
-  std::memmove(target, source, bytes);
+  constexpr Index kBytesForAThread = 256 << 10;
+  auto* to = static_cast<char*>(target);
+  const auto* from = static_cast<const char*>(source);
+  const bool overlap =
+      std::less<const char*>()(from, to + bytes) && std::less<const char*>()(to, from + bytes);
+  if (overlap) return void(std::memmove(to, from, bytes));
+  parallel_for(static_cast<Index>(bytes), kBytesForAThread, [&](Share share) {
+    std::copy(from + share.begin, from + share.end, to + share.begin);
+  });
 }
 
 std::unique_ptr<Stopwatch> Cpu::stopwatch() { return std::make_unique<HostStopwatch>(); }

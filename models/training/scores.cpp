@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/ops/reduce.hpp"
 #include "models/training/predictions.hpp"
 
 namespace slender {
@@ -178,12 +179,9 @@ Scores Scores::of_numbers(const Outputs& outputs, double unit) {
   return scores;
 }
 
+// The CPU sums in float64, so finite values have a finite mean.
 bool all_finite(const Tensor& values) {
-  const Tensor on_host = values.on_host();
-  const std::span<const float> all(on_host.data(), on_host.count());
-  int any_other = 0;  // stopping at the first would not run on vectors
-  for (const float value : all) any_other |= std::isfinite(value) ? 0 : 1;
-  return any_other == 0;
+  return std::isfinite(mean(values.detach().on_host()).item());
 }
 
 }  // namespace slender

@@ -77,6 +77,12 @@ def pooled_over_processes(moments: Tensor, group: Any) -> Tensor:
     return pooled(moments[None], total)
 
 
+def eigenvalues_of(products: Tensor) -> Tensor:
+    """Largest first."""
+    ascending = torch.linalg.eigvalsh(products)
+    return torch.where(ascending > NOISE * ascending[-1], ascending, 0).flip(0)
+
+
 def effective_rank(singular: Tensor) -> Tensor:
     shares = singular / singular.sum() if singular.any() else singular
     return torch.special.entr(shares).sum().exp()
@@ -97,13 +103,9 @@ def decay_exponent(eigenvalues: Tensor) -> Tensor:
 def measures_of(moments: Tensor, dead_below: float) -> dict[str, Tensor]:
     if not (moments[COUNT].all() and moments.isfinite().all()):
         return {name: moments.new_tensor(math.nan) for name in MEASURES}
-    ascending, axes = torch.linalg.eigh(moments[SCATTER:])
-    eigenvalues = torch.where(ascending > NOISE * ascending[-1], ascending, 0).flip(0)
-    centred = eigenvalues.sqrt()
-
-    # These width + 1 rows have the same Gram matrix as all the uncentred ones.
-    spread = centred[:, None] * axes.flip(1).T
-    uncentred = torch.linalg.svdvals(torch.vstack([spread, moments[COUNT].sqrt() * moments[MEAN]]))
+    about_origin = moments[SCATTER:].addr(moments[COUNT] * moments[MEAN], moments[MEAN])
+    eigenvalues = eigenvalues_of(moments[SCATTER:])
+    centred, uncentred = eigenvalues.sqrt(), eigenvalues_of(about_origin).sqrt()
     falls_short = uncentred.cumsum(0) < SRANK_SHARE * uncentred.sum()
     dead = moments[MAGNITUDE] <= dead_below * moments[MAGNITUDE].mean()
     return {
