@@ -17,7 +17,8 @@ Entry = dict[str, Any]
 OURS = "Slender"
 CONFIDENCE = 0.9
 FEWEST_PAIRS = 5  # with fewer, not even their whole range has that confidence
-MOST_PAIRS = 41
+MOST_PAIRS = 101
+OVERTIME = 4
 WIDEST_PUBLISHED = 0.2  # of an interval, as a share of its lead
 SHORTEST_TURN_US = 30_000
 # A peer that is this much slower than the fastest at first cannot be the one to beat.
@@ -85,6 +86,7 @@ def first_guess(timer: Timer, units: int) -> float:
 def contest(ours: Timer, peers: dict[str, Timer], seconds: float, units: int = 1) -> Entry:
     """Takes pairs until the lead's interval is narrow, or about `seconds` have passed.
 
+    While the interval is too wide to publish, it goes on for several times as long.
     Everyone does the same amount of work in a turn, since a step's cost changes with training.
     A timer may do its work in `units` alike pieces, and give the time of one piece.
     """
@@ -106,7 +108,8 @@ def contest(ours: Timer, peers: dict[str, Timer], seconds: float, units: int = 1
             break
         leads = [lead_over(peer, times) for peer in rivals]
         entry["lead"] = min(leads, key=lambda lead: lead["median"])
-        narrow = relative_width(entry["lead"]) <= WIDEST_PUBLISHED / 2
-        if narrow or time.perf_counter() - start > seconds:
+        width = relative_width(entry["lead"])
+        allowed = seconds if width <= WIDEST_PUBLISHED else OVERTIME * seconds
+        if width <= WIDEST_PUBLISHED / 2 or time.perf_counter() - start > allowed:
             break
     return entry

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "data/files/bytes.hpp"
 #include "data/scaling.hpp"
@@ -126,36 +127,15 @@ struct StraySamples {
   int among = 0;  // the samples that could be judged
 };
 
-// The bounds of one column. They are tested without branches, so that a loop can use vectors.
-class StrayRule {
- public:
-  explicit StrayRule(const ValueRange& range)
-      : range_(range), stray_size_(range.nearest_zero > 2 * range.tiny ? range.tiny : 0) {}
+// Where training never came near the sliver, a single sample in it is out of place.
+bool sliver_was_empty(const ValueRange& range) { return range.nearest_zero > 2 * range.tiny; }
 
-  static int has_size(const Extent& values) { return one_if(values.size() > 0); }
-  int is_tiny(const Extent& values) const {
-    return has_size(values) & one_if(values.size() < range_.tiny);
-  }
-  int is_far(const Extent& values) const {
-    const int below = one_if(values.least < range_.far_below);
-    const int above = one_if(values.most > range_.far_above);
-    const int in_empty_sliver = has_size(values) & one_if(values.size() < stray_size_);
-    return below | above | in_empty_sliver;
-  }
-  // Where training did come near the sliver, it takes nearly all of many samples.
-  static bool fill_the_sliver(int tiny, int with_size) {
-    return tiny >= kEnoughValues && tiny >= 0.9 * with_size;
-  }
-
- private:
-  static int one_if(bool condition) { return condition ? 1 : 0; }
-
-  ValueRange range_;
-  double stray_size_;  // where training never came near the sliver, one sample in it is a stray
-};
+// Elsewhere it takes nearly all of many.
+bool fill_the_sliver(int tiny, int not_zero) {
+  return tiny >= kEnoughValues && tiny >= 0.9 * not_zero;
+}
 
 StraySamples strays_of(const ValueRange& range, const ColumnValues& column, int count) {
-  const StrayRule rule(range);
   StraySamples far;
   StraySamples tiny;
   bool has_fractions = false;
@@ -163,65 +143,85 @@ StraySamples strays_of(const ValueRange& range, const ColumnValues& column, int 
     const Extent values = column.in(sample);
     if (values.empty()) continue;
     ++far.among;
-    tiny.among += StrayRule::has_size(values);
-    if (rule.is_far(values) != 0) far.add(sample, values);
-    if (rule.is_tiny(values) != 0) tiny.add(sample, values);
+    if (values.size() > 0) ++tiny.among;
+    const bool is_tiny = values.size() > 0 && values.size() < range.tiny;
+    const bool is_far = values.least < range.far_below || values.most > range.far_above;
+    if (is_far || (is_tiny && sliver_was_empty(range))) far.add(sample, values);
+    if (is_tiny) tiny.add(sample, values);
     has_fractions = has_fractions || values.most != std::floor(values.most);
   }
   // If they are equal, somebody has chosen that value. A change of units would have left fractions.
-  const bool in_other_units = StrayRule::fill_the_sliver(tiny.count, tiny.among) &&
+  const bool in_other_units = fill_the_sliver(tiny.count, tiny.among) &&
                               tiny.extent.least < tiny.extent.most && has_fractions;
   return in_other_units && tiny.count > far.count ? tiny : far;
 }
 
+// Counts along a table's rows, on vectors. A value that equals a bound counts too, so rounding the
+// bounds to float32 hides nothing.
 struct StrayCounts {
-  void add(const StrayRule rule, double offset, const float* values, Index step, Index count) {
-    StrayCounts own = *this;  // in registers
-    for (Index i = 0; i < count; ++i) {
-      const double value = offset + values[i * step];
-      own.far += rule.is_far({value, value});
-      own.tiny += rule.is_tiny({value, value});
-      own.with_size += StrayRule::has_size({value, value});
+  StrayCounts(const std::vector<ValueRange>& ranges, int width)
+      : lows(width), highs(width), slivers(width), far(width), tiny(width), not_zero(width) {
+    for (const ValueRange& range : ranges) {
+      lows[range.column] = static_cast<float>(range.far_below);
+      highs[range.column] = static_cast<float>(range.far_above);
+      slivers[range.column] = static_cast<float>(range.tiny);
     }
-    *this = own;
   }
 
-  int far = 0;
-  int tiny = 0;
-  int with_size = 0;
+  void add_row(const float* row) {
+    const Index width = std::ssize(far);
+    SLENDER_VECTORISE
+    for (Index i = 0; i < width; ++i) {
+      const float size = std::abs(row[i]);
+      const int counts = size > 0 ? 1 : 0;
+      far[i] += (row[i] <= lows[i] ? 1 : 0) + (row[i] >= highs[i] ? 1 : 0);
+      tiny[i] += size <= slivers[i] ? counts : 0;
+      not_zero[i] += counts;
+    }
+  }
+
+  void add(const StrayCounts& other) {
+    for (std::size_t i = 0; i < far.size(); ++i) {
+      far[i] += other.far[i];
+      tiny[i] += other.tiny[i];
+      not_zero[i] += other.not_zero[i];
+    }
+  }
+
+  bool rule_out(const ValueRange& range) const {
+    const int at = range.column;
+    const bool too_tiny =
+        sliver_was_empty(range) ? tiny[at] > 0 : fill_the_sliver(tiny[at], not_zero[at]);
+    return far[at] == 0 && !too_tiny;
+  }
+
+  std::vector<float> lows;
+  std::vector<float> highs;
+  std::vector<float> slivers;
+  std::vector<int> far;
+  std::vector<int> tiny;
+  std::vector<int> not_zero;
 };
 
-// Most columns of a table have no strays, and counting alone can tell that. It goes a band of rows
-// at a time, or every column would fetch the whole table from memory.
-std::vector<const ValueRange*> suspects_among(const std::vector<ValueRange>& ranges,
-                                              const Tensor& features, const Schema& schema,
-                                              const Cpu& cpu) {
-  constexpr Index kBandRows = 128;
-  const bool is_table = features.shape().rank() == 2 && features.dtype() == DType::float32;
-  const Index width = features.shape()[1];
-  std::vector<std::vector<StrayCounts>> counts(cpu.threads());
-  cpu.parallel_for(is_table ? features.shape()[0] : 0, kBandRows, [&](Share share) {
-    counts[share.worker].resize(ranges.size());
-    for (Index top = share.begin; top < share.end; top += kBandRows) {
-      const float* band = features.data() + top * width;
-      for (std::size_t i = 0; i < ranges.size(); ++i) {
-        const int column = ranges[i].column;
-        counts[share.worker][i].add(StrayRule(ranges[i]), schema.encoding(column).offset,
-                                    band + column, width, std::min(kBandRows, share.end - top));
-      }
-    }
+// Most columns of a table have no strays, and counting is a quick way to tell.
+std::vector<ValueRange> suspects_among(std::vector<ValueRange> ranges, const Tensor& features,
+                                       const Schema& schema, const Cpu& cpu) {
+  if (features.shape().rank() != 2 || features.dtype() != DType::float32) return ranges;
+  const int width = features.shape()[1];
+  const float* rows = features.data();
+  StrayCounts all(ranges, width);
+  std::mutex adding;
+  cpu.parallel_for(features.shape()[0], Cpu::kGrain, [&](Share share) {
+    StrayCounts own(ranges, width);
+    for (Index row = share.begin; row < share.end; ++row) own.add_row(rows + row * width);
+    const std::scoped_lock lock(adding);
+    all.add(own);
   });
-  std::vector<const ValueRange*> suspects;
-  for (std::size_t i = 0; i < ranges.size(); ++i) {
-    StrayCounts all;
-    for (const auto& own : counts) {
-      if (own.empty()) continue;
-      all = {all.far + own[i].far, all.tiny + own[i].tiny, all.with_size + own[i].with_size};
-    }
-    if (!is_table || all.far > 0 || StrayRule::fill_the_sliver(all.tiny, all.with_size))
-      suspects.push_back(&ranges[i]);
-  }
-  return suspects;
+  std::erase_if(ranges, [&](const ValueRange& range) {
+    const bool in_own_units = schema.encoding(range.column).offset == 0;
+    return in_own_units && all.rule_out(range);
+  });
+  return ranges;
 }
 
 }  // namespace
@@ -264,29 +264,29 @@ std::optional<TrainingRange::Strays> TrainingRange::strays_in(const Tensor& feat
   };
   for (const ValueRange& range : columns) ColumnValues::require_column(features, range.column);
   const Cpu cpu(threads);
-  const std::vector<const ValueRange*> suspects = suspects_among(columns, features, schema, cpu);
+  const std::vector<ValueRange> suspects = suspects_among(columns, features, schema, cpu);
   std::vector<StraySamples> found(suspects.size());
   cpu.parallel_for(std::ssize(suspects), ceil_div(Cpu::kGrain, count), [&](Share own) {
     for (Index i = own.begin; i < own.end; ++i)
-      found[i] = strays_of(*suspects[i], {features, schema, suspects[i]->column}, count);
+      found[i] = strays_of(suspects[i], {features, schema, suspects[i].column}, count);
   });
   const auto most = std::ranges::max_element(found, {}, share);
   if (most == found.end() || most->count == 0) return {};
   const StraySamples& worst = *most;
-  const ValueRange* worst_range = suspects[most - found.begin()];
+  const ValueRange& worst_range = suspects[most - found.begin()];
 
   // A sample like the training ones still lies beyond a column's range about 2 times in n.
   // Among many columns that happens to one sample by chance, and hardly to two.
   const double by_chance = std::ssize(columns) * std::pow(2.0 / samples, worst.count);
   const std::string place =
       features.shape().rank() == 2
-          ? fmt::format("'{}'", excerpt(column_name(worst_range->column, schema)))
+          ? fmt::format("'{}'", excerpt(column_name(worst_range.column, schema)))
           : "the pixels";
   return Strays{.are_most = share(worst) > 0.5 && by_chance < 0.1,
                 .description = fmt::format(
                     "{} of {} samples have {} in {}, where training had {}; the first is sample {}",
                     worst.count, count, worst.extent.text(), place,
-                    Extent{worst_range->least, worst_range->most}.text(), worst.first + 1)};
+                    Extent{worst_range.least, worst_range.most}.text(), worst.first + 1)};
 }
 
 std::string TrainingRange::check(const Tensor& features, const Schema& schema,

@@ -197,6 +197,19 @@ Timeline timeline_of(const Table& table, const Choices& choices) {
   return first;
 }
 
+// In a column of numbers, 1.460,5 is the label 1460.5.
+std::vector<std::string> labels_by_code(const Column& column) {
+  std::vector<std::string> labels = column.texts.distinct;
+  const auto is_number = [](double value) { return !std::isnan(value); };
+  const bool has_words = std::ranges::count_if(column.values, is_number) < column.filled;
+  if (has_words || column.holds_dates()) return labels;
+  for (std::string& label : labels) {
+    if (is_number(cell_number(label, column.decimal).value_or(NAN)))
+      label = with_plain_marks(label, column.decimal);
+  }
+  return labels;
+}
+
 Rows rows_of(const Layout& layout, const RowsRequest& request) {
   const Choices choices(layout, request);
   const Table table(layout, choices, request);
@@ -230,13 +243,9 @@ Rows rows_of(const Layout& layout, const RowsRequest& request) {
     if (!column.is_text && !column.doubt.empty() && request.needs_labels())
       check_values(table, *choices.label, false, request);
     std::vector<std::string> labels;
-    const auto is_number = [](double value) { return !std::isnan(value); };
-    const bool has_words = std::ranges::count_if(column.values, is_number) < column.filled;
-    for (const int row : kept) {
-      const bool a_number = !column.holds_dates() && !has_words && !std::isnan(column.values[row]);
-      const std::string& text = column.texts[row];
-      labels.push_back(a_number ? with_plain_marks(text, column.decimal) : text);
-    }
+    labels.reserve(kept.size());
+    const std::vector<std::string> by_code = labels_by_code(column);
+    for (const int row : kept) labels.push_back(by_code[column.texts.codes[row]]);
     set_labels(rows, labels, request);
   }
   return rows;
