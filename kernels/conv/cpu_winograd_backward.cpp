@@ -7,8 +7,9 @@
 // dv takes v's place in memory. Tiles of dx overlap, so each worker takes whole images. Bound by
 // the FMA units once there are 64 channels or more.
 //
-// In bf16 each factor is rounded just before its product. The transforms magnify that rounding to
-// about a percent, which is little beside a batch's own noise. The forward pass is never rounded.
+// In bf16 the factors are rounded as they leave their transforms. The last transforms magnify that
+// to about a percent, which is little beside a batch's own noise. The forward pass is never
+// rounded.
 #include <algorithm>
 #include <optional>
 
@@ -34,7 +35,8 @@ struct GradientPoints {
   PointMatrices v;
   PointMatrices u;
   PointMatrices du;
-  float* paired_tiles;  // in bf16, room for one point of dm; else null
+  Elements elements;
+  float* paired_channels;  // in bf16, room for one point of dm
 };
 
 // Some input channels at one point.
@@ -59,10 +61,8 @@ struct PointSlice {
 struct LeftSides {
   LeftSides(const GradientPoints& points, int point, int tiles, int outputs)
       : for_du{points.dm.at(point, 0, 0), 1, points.dm.row_step}, for_dv(for_du.transposed()) {
-    if (points.paired_tiles == nullptr) return;
-    const Index pitch = points.dm.row_step;
-    for_du = pair_up(for_du, outputs, tiles, points.paired_tiles, pitch);
-    for_dv = pair_up(for_dv, tiles, outputs, points.dm.at(point, 0, 0), pitch);
+    if (points.elements == Elements::float32 || points.u.data == nullptr) return;
+    for_dv = pair_along_rows(for_dv, ceil_div(tiles, 2), outputs, points.paired_channels);
   }
 
   StridedMatrix for_du;
@@ -70,7 +70,7 @@ struct LeftSides {
 };
 
 PanelProduct in_precision(const GradientPoints& points, PanelProduct product) {
-  if (points.paired_tiles == nullptr) return product;
+  if (points.elements == Elements::float32) return product;
   product.depth = ceil_div(product.depth, 2);
   product.elements = Elements::bf16_pairs;
   return product;
@@ -79,15 +79,12 @@ PanelProduct in_precision(const GradientPoints& points, PanelProduct product) {
 PanelProduct product_for_du(const GradientPoints& points, const LeftSides& dm,
                             const PointSlice& slice, int tiles, int outputs, bool accumulate) {
   const PointMatrices& du = points.du;
-  float* v = points.v.at(slice.point, 0, slice.first_channel);
-  const int width = round_up(slice.channels, simd::kLanes);
-  if (points.paired_tiles != nullptr) pair_panels(v, tiles, width, points.v.panel_step);
   return in_precision(points, {.a = dm.for_du,
-                               .panels = v,
+                               .panels = points.v.at(slice.point, 0, slice.first_channel),
                                .c = du.at(slice.point, 0, slice.first_channel),
                                .c_row_step = du.row_step,
                                .rows = outputs,
-                               .width = width,
+                               .width = round_up(slice.channels, simd::kLanes),
                                .depth = tiles,
                                .accumulate = accumulate,
                                .panel_step = points.v.panel_step,
@@ -155,8 +152,8 @@ void run_tiles(const ConvGradients& op, const TileMover& mover, const GradientPo
   const int block = gradient_block_tiles(op.shape);
   for (int first = begin; first < end; first += block) {
     const TileRange range{first, std::min(block, end - first)};
-    mover.read_output_gradients(op, range, points.dm);
-    if (op.dweights != nullptr) mover.read_inputs(op.x, range, points.v);
+    mover.read_output_gradients(op, range, points.dm, points.elements);
+    if (op.dweights != nullptr) mover.read_inputs(op.x, range, points.v, points.elements);
     multiply_gradients(op, points, range, first == begin);
     if (op.dx != nullptr) mover.write_input_gradients(points.v, range, op.dx);
   }
@@ -176,18 +173,20 @@ void conv_by_winograd(Cpu& cpu, const ConvGradients& op) {
   };
 
   const bool in_bf16 = cpu.precisions.conv == Precision::bf16;
+  const Elements elements = in_bf16 ? Elements::bf16_pairs : Elements::float32;
   std::optional<TransformedFilters> filters;
   if (op.dx != nullptr) {
     const Index tap_step = inputs;
     filters.emplace(cpu, StridedMatrix{op.weights, shape.patch_size(), 1}, tap_step, outputs,
-                    inputs, in_bf16 ? Elements::bf16_pairs : Elements::float32);
+                    inputs, elements);
   }
   const auto du = PointMatrices::in_panels(outputs, inputs);
   const auto sums = op.dweights != nullptr ? cpu.allocate<float>(workers * du.floats()) : nullptr;
   const auto v = PointMatrices::in_panels(block, inputs);
   // The longer rows keep the columns of dm, which are the rows of dm^T, out of each other's way.
-  const auto dm = PointMatrices::row_major(block, outputs + PointMatrices::kSkew);
-  const Index point_floats = dm.floats() + v.floats() + dm.point_step;
+  const auto dm =
+      PointMatrices::row_major(in_bf16 ? block / 2 : block, outputs + PointMatrices::kSkew);
+  const Index point_floats = dm.floats() + v.floats() + 2 * dm.point_step;
 
   cpu.parallel_for(workers, 1, [&](Share share) {
     const int worker = share.worker;  // there are enough threads for one worker a share
@@ -197,7 +196,8 @@ void conv_by_winograd(Cpu& cpu, const ConvGradients& op) {
         .v = v.placed_at(scratch + dm.floats()),
         .u = filters ? filters->points : PointMatrices{},
         .du = du.placed_at(sums ? sums.get() + worker * du.floats() : nullptr),
-        .paired_tiles = in_bf16 ? scratch + dm.floats() + v.floats() : nullptr};
+        .elements = elements,
+        .paired_channels = scratch + dm.floats() + v.floats()};
     const TileMover mover(shape, scratch + point_floats);
     run_tiles(op, mover, points, first_tile_of(worker), first_tile_of(worker + 1));
   });

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kernels/matmul/bf16.hpp"
+
 namespace slender::kernels::winograd {
 namespace {
 
@@ -71,7 +73,8 @@ template <class Visit>
   if (channel < channels) visit(channel, channels - channel);
 }
 
-template <class Transform>
+// A `Second` tile is paired with the one that is in its row already.
+template <class Transform, bool Second>
 void pixels_to_points(const TilePixels<Transform::kIn, const float>& pixels, int channels,
                       const PointMatrices points, int row) {
   const Index to_next_tile = Index{kTile} * channels;
@@ -83,8 +86,29 @@ void pixels_to_points(const TilePixels<Transform::kIn, const float>& pixels, int
           if (j >= Transform::kIn - kTile) __builtin_prefetch(source + to_next_tile);
           return simd::load(source, lanes);
         },
-        [&](int i, int j, Floats value) { simd::store(target.at(i, j), value); });
+        [&](int i, int j, Floats value) {
+          float* place = target.at(i, j);
+          simd::store(place, Second ? pairs_of(simd::load(place), value) : value);
+        });
   });
+}
+
+// pixels_in(window) finds a tile's pixels. An odd last tile gets an empty one for a partner.
+template <class Transform>
+void tiles_to_points(const TiledImages& images, TileRange range, const PointMatrices& points,
+                     Elements elements, const auto& pixels_in) {
+  const auto pixels_of = [&](int tile) {
+    Window window =
+        window_of(images, range.first + std::min(tile, range.count - 1), Transform::kIn);
+    if (tile == range.count) window.rows = 0;
+    return pixels_in(window);
+  };
+  const int tiles_in_a_row = elements == Elements::bf16_pairs ? 2 : 1;
+  for (int tile = 0, row = 0; tile < range.count; tile += tiles_in_a_row, ++row) {
+    pixels_to_points<Transform, false>(pixels_of(tile), images.channels, points, row);
+    if (tiles_in_a_row == 2)
+      pixels_to_points<Transform, true>(pixels_of(tile + 1), images.channels, points, row);
+  }
 }
 
 // Sums about the first value seen, for Moments::about.
@@ -125,22 +149,20 @@ TileMover::TileMover(const ConvShape& shape, float* scratch)
   std::fill(zeros_, window_, 0.0F);
 }
 
-void TileMover::read_inputs(const float* x, TileRange range, const PointMatrices& points) const {
-  for (int row = 0; row < range.count; ++row) {
-    const Window window = window_of(inputs_, range.first + row, kSpan);
-    pixels_to_points<ToPoints>({window, x, inputs_.channels, zeros_}, inputs_.channels, points,
-                               row);
-  }
+void TileMover::read_inputs(const float* x, TileRange range, const PointMatrices& points,
+                            Elements elements) const {
+  tiles_to_points<ToPoints>(inputs_, range, points, elements, [&](const Window& window) {
+    return TilePixels<kSpan, const float>(window, x, inputs_.channels, zeros_);
+  });
 }
 
 void TileMover::read_output_gradients(const ConvGradients& op, TileRange range,
-                                      const PointMatrices& points) const {
-  for (int row = 0; row < range.count; ++row) {
-    const Window window = window_of(outputs_, range.first + row, kTile);
+                                      const PointMatrices& points, Elements elements) const {
+  tiles_to_points<FromOutputs>(outputs_, range, points, elements, [&](const Window& window) {
     const WindowValues dy = op.dy_in(window, window_);
-    pixels_to_points<FromOutputs>({window, dy.corner, 0, dy.row_step, outputs_.channels, zeros_},
-                                  outputs_.channels, points, row);
-  }
+    return TilePixels<kTile, const float>(window, dy.corner, 0, dy.row_step, outputs_.channels,
+                                          zeros_);
+  });
 }
 
 void TileMover::write_outputs(const PointMatrices& points, TileRange range,

@@ -114,11 +114,13 @@ class TileMover {
 
   TileMover(const ConvShape& shape, float* scratch);
 
-  void read_inputs(const float* x, TileRange range, const PointMatrices& points) const;
+  // In bf16, two tiles share a row: they are the pairs of a product that sums over the tiles.
+  void read_inputs(const float* x, TileRange range, const PointMatrices& points,
+                   Elements elements = Elements::float32) const;
   void write_outputs(const PointMatrices& points, TileRange range, const OutputSlice& slice) const;
 
-  void read_output_gradients(const ConvGradients& op, TileRange range,
-                             const PointMatrices& points) const;
+  void read_output_gradients(const ConvGradients& op, TileRange range, const PointMatrices& points,
+                             Elements elements) const;
   // Tiles of the input overlap, so one thread must give all of an image's, in order.
   void write_input_gradients(const PointMatrices& points, TileRange range, float* dx) const;
 

@@ -12,16 +12,6 @@ namespace {
 using simd::Floats;
 using simd::kLanes;
 
-constexpr std::uint32_t kUpperHalf = 0xFFFF0000;
-
-// In the upper half. A tie goes to the even neighbour, and a NaN stays one.
-std::uint32_t nearest_bf16(float value) {
-  constexpr std::uint32_t kQuietNan = 0x7FC00000;
-  const auto bits = std::bit_cast<std::uint32_t>(value);
-  const std::uint32_t odd = bits >> 16 & 1;
-  return std::isnan(value) ? kQuietNan : (bits + 0x7FFF + odd) & kUpperHalf;
-}
-
 [[gnu::always_inline]] inline void pair_within_row(const float* row, int depth, float* pairs) {
   for (; depth >= 2 * kLanes; depth -= 2 * kLanes, row += 2 * kLanes, pairs += kLanes)
     simd::store(pairs, pair_neighbours(simd::load(row), simd::load(row + kLanes)));
@@ -38,6 +28,15 @@ std::uint32_t nearest_bf16(float value) {
     const Floats partners = second != nullptr ? simd::load(second + i, lanes) : Floats{};
     simd::store(pairs + i, pairs_of(simd::load(first + i, lanes), partners));
   });
+}
+
+// Lanes First, First + 2 and so on, of a and then of b: one shuffle instruction.
+template <int First>
+Floats every_other(Floats a, Floats b) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+    return Floats{a[First + 2 * Lane]..., b[First + 2 * Lane]...};
+  }
+  (std::make_integer_sequence<int, kLanes / 2>{});
 }
 
 }  // namespace
@@ -81,19 +80,26 @@ void pack_paired_panels(const StridedMatrix b, int depth, int width, float* pane
   }
 }
 
-void pair_panels(float* panels, int depth, int width, Index panel_step) {
-  for (int column = 0; column < width; column += kPanelWidth, panels += panel_step)
-    pair_up({panels, 1, kPanelWidth}, std::min(kPanelWidth, width - column), depth, panels,
-            kPanelWidth);
+StridedMatrix pair_along_rows(const StridedMatrix source, int source_rows, int columns,
+                              float* target) {
+  const Index pitch = source.row_step;
+  for (int row = 0; row < source_rows; ++row) {
+    float* first = target + 2 * row * pitch;
+    for (int j = 0; j < columns; j += 2 * kLanes, first += kLanes) {
+      const float* pairs = source.from(row, j).data;
+      const Floats left = simd::load_once(pairs);
+      const Floats right = simd::load_once(pairs + kLanes);
+      const auto even_columns = simd::Words(every_other<0>(left, right));
+      const auto odd_columns = simd::Words(every_other<1>(left, right));
+      simd::store(first, Floats((even_columns & ~kUpperHalf) | odd_columns << 16));
+      simd::store(first + pitch, Floats(even_columns >> 16 | (odd_columns & kUpperHalf)));
+    }
+  }
+  return {target, pitch, 1};
 }
 
 Floats pair_neighbours_slowly(Floats first_half, Floats second_half) {
-  const auto rounded = [&](int i) {
-    return nearest_bf16(i < kLanes ? first_half[i] : second_half[i - kLanes]);
-  };
-  simd::Words pairs{};
-  for (int i = 0; i < kLanes; ++i) pairs[i] = rounded(2 * i) >> 16 | rounded(2 * i + 1);
-  return Floats(pairs);
+  return pairs_of(every_other<0>(first_half, second_half), every_other<1>(first_half, second_half));
 }
 
 // The upper halves come first. The instruction also takes denormals as zero, as all of our CPU

@@ -11,8 +11,33 @@
 #pragma once
 
 #include "kernels/matmul/panel.hpp"
+#include "kernels/runtime/simd_rows.hpp"
 
 namespace slender::kernels {
+
+constexpr std::uint32_t kUpperHalf = 0xFFFF0000;
+
+// In the upper halves. A tie goes to the even neighbour, and a NaN stays one.
+[[gnu::always_inline]] inline simd::Words nearest_bf16(simd::Floats values) {
+  constexpr std::uint32_t kQuietNan = 0x7FC00000;
+  const auto bits = simd::Words(values);
+  const simd::Words odd = bits >> 16 & 1;
+  const auto is_number = values == values;  // NOLINT(misc-redundant-expression)
+  return (is_number ? bits + 0x7FFF + odd : kQuietNan) & kUpperHalf;
+}
+
+// Rounds both vectors, and pairs them lane by lane.
+[[gnu::always_inline]] inline simd::Floats pairs_of(simd::Floats firsts, simd::Floats seconds) {
+#ifdef __AVX512BF16__
+  if (__builtin_cpu_supports("avx512bf16")) {
+    const auto side_by_side = __m512i(_mm512_cvtne2ps_pbh(seconds, firsts));
+    const auto lanes = __builtin_convertvector(simd::lane_numbers(), simd::Words);
+    const simd::Words order = lanes | (lanes + simd::kLanes) << 16;
+    return simd::Floats(_mm512_permutexvar_epi16(__m512i(order), side_by_side));
+  }
+#endif
+  return simd::Floats(nearest_bf16(firsts) >> 16 | nearest_bf16(seconds));
+}
 
 // The instructions as Intel's manual defines them, one lane at a time. They let every CPU test the
 // code around the instructions.
@@ -29,12 +54,6 @@ simd::Floats add_pair_products_slowly(simd::Floats sums, const float* a_pair, si
   return pair_neighbours_slowly(first_half, second_half);
 }
 
-// Rounds both vectors, and pairs them lane by lane.
-[[gnu::always_inline]] inline simd::Floats pairs_of(simd::Floats firsts, simd::Floats seconds) {
-  return pair_neighbours(simd::interleave<0>(firsts, seconds),
-                         simd::interleave<simd::kLanes / 2>(firsts, seconds));
-}
-
 // A rows x depth matrix becomes rows x ceil(depth / 2) pairs at `target`. The step of 1 stays on
 // the same axis, and the other is `pitch`, which has room for whole vectors. With the source's own
 // pitch, the pairs may overwrite it.
@@ -43,7 +62,9 @@ StridedMatrix pair_up(StridedMatrix source, int rows, int depth, float* target, 
 // As pack_panels, into panels of half the depth, which must be at most kMaxSliceDepth.
 void pack_paired_panels(StridedMatrix b, int depth, int width, float* panels);
 
-// Pairs up panels where they are, so that each takes up only its first half.
-void pair_panels(float* panels, int depth, int width, Index panel_step);
+// Each of the source's rows pairs up two rows of a matrix, column by column. At `target` the matrix
+// gets rows of its own, which pair up neighbouring columns. They are as far apart as the source's,
+// which have zeros up to a whole vector, and room for one more.
+StridedMatrix pair_along_rows(StridedMatrix source, int source_rows, int columns, float* target);
 
 }  // namespace slender::kernels
