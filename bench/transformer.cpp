@@ -1,4 +1,6 @@
 // The ops that a transformer adds, each forward and backward.
+#include <numeric>
+
 #include "bench/harness.hpp"
 #include "engine/slender.hpp"
 #include "tests/support/plain_transformer.hpp"
@@ -46,6 +48,14 @@ Work softmaxes(const Context& context, const Shape& shape) {
   return both_passes(
       context, shape, [](const Tensor& x) { return softmax(x, 1); },
       [](const Array& x) { return test::plain_softmax(x, 1); }, 5);
+}
+
+Work row_sums(const Context& context, const Shape& shape) {
+  const auto reference = [](const Array& x) {
+    return Array{{1, 1}, {std::reduce(x.values.begin(), x.values.end())}};
+  };
+  return both_passes(
+      context, shape, [](const Tensor& x) { return sum(x, 1); }, reference, 2);
 }
 
 Work gelus(const Context& context, const Shape& shape) {
@@ -109,6 +119,7 @@ Work attentions(const Context& context, const Shape& shape) {
 const Registration kTransformer([] {
   add_benchmarks("copy", transposes, {{128, 16, 4, 16}, {8, 1'024, 1'024}});
   add_benchmarks("softmax", softmaxes, {{8'192, 16}, {1'024, 8'192}});
+  add_benchmarks("sum", row_sums, {{2'048, 64}, {4, 2'097'152}});
   add_benchmarks("gelu", gelus, {{2'048, 128}});
   add_benchmarks("layernorm", layer_norms, {{2'048, 64}, {8'192, 1'024}});
   add_benchmarks("embedding", embeddings, {{96, 128, 2'048}, {32'768, 256, 8'192}});

@@ -203,6 +203,13 @@ def softmax(setting: Setting, shape: str) -> Work:
     return setting.both_passes(lambda x: x.softmax(1), inputs, gradient_each=True)
 
 
+def row_sums(setting: Setting, shape: str) -> Work:
+    """The gradient is written out, as it is for any op that needs it contiguous."""
+    inputs = setting.rotating_inputs(*sizes(shape))
+    passes = setting.both_passes(lambda x: x.sum(1), inputs, gradient_each=True)
+    return lambda: passes()[0].contiguous()
+
+
 def gelu(setting: Setting, shape: str) -> Work:
     inputs = setting.rotating_inputs(*sizes(shape))
     return setting.both_passes(functional.gelu, inputs, gradient_each=True)
@@ -242,6 +249,7 @@ WORKLOADS: dict[str, Callable[..., Work]] = {
     "adamw": adamw,
     "copy": copy,
     "softmax": softmax,
+    "sum": row_sums,
     "gelu": gelu,
     "layernorm": layernorm,
     "embedding": embedding,

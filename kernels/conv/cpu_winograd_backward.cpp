@@ -7,9 +7,9 @@
 // dv takes v's place in memory. Tiles of dx overlap, so each worker takes whole images. Bound by
 // the FMA units once there are 64 channels or more.
 //
-// In bf16 the factors are rounded as they leave their transforms. The last transforms magnify that
-// to about a percent, which is little beside a batch's own noise. The forward pass is never
-// rounded.
+// In bf16 the factors are rounded as they leave their transforms, in pairs of tiles. The last
+// transforms magnify that to about a percent, which is little beside a batch's own noise. The
+// forward pass is never rounded.
 #include <algorithm>
 #include <optional>
 

@@ -29,7 +29,7 @@ struct Affine {
   AffineShape shape;
   const float* x;
   const float* weights;
-  const float* bias;  // on the CPU it may be null
+  const float* bias;  // may be null on the CPU
   float* y;
 
   void run(Cpu& cpu) const;

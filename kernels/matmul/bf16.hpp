@@ -30,6 +30,7 @@ constexpr std::uint32_t kUpperHalf = 0xFFFF0000;
 [[gnu::always_inline]] inline simd::Floats pairs_of(simd::Floats firsts, simd::Floats seconds) {
 #ifdef __AVX512BF16__
   if (__builtin_cpu_supports("avx512bf16")) {
+    // The instruction gives all the firsts, and then all the seconds.
     const auto side_by_side = __m512i(_mm512_cvtne2ps_pbh(seconds, firsts));
     const auto lanes = __builtin_convertvector(simd::lane_numbers(), simd::Words);
     const simd::Words order = lanes | (lanes + simd::kLanes) << 16;
@@ -39,8 +40,8 @@ constexpr std::uint32_t kUpperHalf = 0xFFFF0000;
   return simd::Floats(nearest_bf16(firsts) >> 16 | nearest_bf16(seconds));
 }
 
-// The instructions as Intel's manual defines them, one lane at a time. They let every CPU test the
-// code around the instructions.
+// The instructions as Intel's manual defines them. They let every CPU test the code around the
+// instructions.
 simd::Floats pair_neighbours_slowly(simd::Floats first_half, simd::Floats second_half);
 simd::Floats add_pair_products_slowly(simd::Floats sums, const float* a_pair, simd::Floats b_pairs);
 
@@ -55,16 +56,18 @@ simd::Floats add_pair_products_slowly(simd::Floats sums, const float* a_pair, si
 }
 
 // A rows x depth matrix becomes rows x ceil(depth / 2) pairs at `target`. The step of 1 stays on
-// the same axis, and the other is `pitch`, which has room for whole vectors. With the source's own
-// pitch, the pairs may overwrite it.
+// the same axis, and the other is `pitch`, which has room for whole vectors.
 StridedMatrix pair_up(StridedMatrix source, int rows, int depth, float* target, Index pitch);
 
 // As pack_panels, into panels of half the depth, which must be at most kMaxSliceDepth.
 void pack_paired_panels(StridedMatrix b, int depth, int width, float* panels);
 
-// Each of the source's rows pairs up two rows of a matrix, column by column. At `target` the matrix
-// gets rows of its own, which pair up neighbouring columns. They are as far apart as the source's,
-// which have zeros up to a whole vector, and room for one more.
+// Changes the axis along which a matrix is paired, with no second rounding:
+//
+//   a b c d      source   ae bf cg dh      target   ab cd
+//   e f g h                                         ef gh
+//
+// Both have the same row step. A source row has zeros up to a whole vector, and room for one more.
 StridedMatrix pair_along_rows(StridedMatrix source, int source_rows, int columns, float* target);
 
 }  // namespace slender::kernels

@@ -54,10 +54,10 @@ struct PairProducts : FloatProducts {
 using PairProducts = SlowPairProducts;
 #endif
 
-// `strip` has one panel. The unrolling lets `sums` live in registers.
+// `strip` has one panel. The unrolling lets `sums` live in registers. Inlined among its callers'
+// loops, GCC would move some of them to the stack.
 template <class Products, int Rows, int Vectors>
-[[gnu::always_inline]] inline void multiply_tile(const PanelProduct& strip, int first_row,
-                                                 PrefetchWalk walk) {
+[[gnu::noinline]] void multiply_tile(const PanelProduct& strip, int first_row, PrefetchWalk walk) {
   StridedMatrix a = strip.a.from(first_row, 0);
   const float* b_row = strip.panels;
   Floats sums[Rows][Vectors] = {};

@@ -9,7 +9,7 @@ REPEATS = (
     "(conv|sweep)/(28x32|32x|16x|8x)|block/(28|32|16)x|erank/128x(16|32|128|256|512)/|standard"
 )
 KINDS = """adamw attention batchnorm block ceiling conv copy cross_entropy dense dim dropout
-    embedding erank gelu head ladder layernorm matmul neighbours pooling softmax step
+    embedding erank gelu head ladder layernorm matmul neighbours pooling softmax step sum
     sweep""".split()
 
 

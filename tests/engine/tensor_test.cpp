@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "tests/support/test.hpp"
 
 namespace slender::test {
@@ -10,6 +12,17 @@ TEST_CASE("values survive a trip between devices; a view shares them and a clone
   x.view({3}, 4).fill(0);
   CHECK(x.download() == std::vector<float>{1, 2, 3, 4, 0, 0, 0, 8});
   CHECK(copy.to(Device::cpu(1)).download() == values);
+}
+
+TEST_CASE("a large copy is whole, also onto a part of itself", "[cpu]") {
+  constexpr int kCount = 300'001;
+  std::vector<float> values(kCount + 4);
+  std::iota(values.begin(), values.end(), 0);
+  const Tensor x = Tensor::from(Device::cpu(3), {kCount + 4}, values);
+  CHECK((x.clone().download() == values));
+  x.view({kCount}, 4).copy_from(x.view({kCount}));
+  values.resize(kCount);
+  CHECK((x.view({kCount}, 4).download() == values));
 }
 
 TEST_CASE("a borrowed tensor works in its owner's memory, and does not free it") {

@@ -127,7 +127,8 @@ TEST_CASE("the spectral measures of a known spectrum") {
 }
 
 TEST_CASE("tall and wide spectra are a float64 SVD's, centred, standardised or raw") {
-  for (const Shape& shape : {Shape{600, 9}, Shape{7, 40}, Shape{110, 100}, Shape{66, 90}}) {
+  for (const Shape& shape :
+       {Shape{600, 9}, Shape{7, 40}, Shape{110, 100}, Shape{66, 90}, Shape{64, 300}}) {
     Array x = Array::normal(shape, 1, 5);
     for (Index at = 0; at < x.count(); at += shape[1]) x[at] = 100 * x[at + 1];
     const Tensor tensor = x.on(test_device());

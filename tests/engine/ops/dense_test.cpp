@@ -53,6 +53,11 @@ TEST_CASE("a dense layer, at the edges of its tiles", "[t4]") {
   });
 }
 
+TEST_CASE("a dense layer with a tall batch", "[cpu]") {
+  check_dense({403, 21, 37}, kOfBatch, {});
+  check_dense({403, 21, 37}, {.of_batch = false}, {});
+}
+
 TEST_CASE("batch norm after a layer moves its statistics and masks as the two ops do") {
   // The outputs of two passes, the running statistics, and the gradients.
   const auto results = [](bool as_one_op, bool frozen) {

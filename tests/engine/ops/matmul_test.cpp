@@ -103,6 +103,16 @@ TEST_CASE("two linear layers on one input", "[small][launches]") {
 TEST_CASE("products of several blocks each way, and those that the CPU transposes", "[cpu]") {
   check_products(70, 150, 301);
   check_products(9, 1'100, 70);
+  check_products(53, 30, 2'300);  // a narrow block has several slices
+}
+
+TEST_CASE("a row's products have the same bits in a batch of any size", "[cpu]") {
+  const Device device = test_device();
+  const Tensor x = Array::normal({500, 300}, 1).on(device);
+  const Tensor weight = Array::normal({70, 300}, 2).on(device);
+  const Tensor bias = Tensor::full(device, {70}, 0);
+  const Tensor in_tall_batch = linear(x, weight, bias).view({3, 70});
+  CHECK(linear(x.view({3, 300}), weight, bias).download() == in_tall_batch.download());
 }
 
 // By arithmetic, where the kernel works on the bits. nearbyint takes a tie to the even side.
