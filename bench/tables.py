@@ -34,7 +34,7 @@ GROUPS = {
     "Convolutions, with and without batch norm": "(conv|block)/",
     "Matrix products": "matmul/",
     "Attention, at 16 to 2,048 tokens": "attention/",
-    "The other ops": "(adamw|batchnorm|copy|cross|dropout|embedding|gelu|layernorm|pool|softmax|sum)",
+    "The other ops": "adamw|batchnorm|copy|cross|dropout|embedding|gelu|layernorm|pool|softmax|sum",
 }
 
 

@@ -135,25 +135,59 @@ bool fill_the_sliver(int tiny, int not_zero) {
   return tiny >= kEnoughValues && tiny >= 0.9 * not_zero;
 }
 
-StraySamples strays_of(const ValueRange& range, const ColumnValues& column, int count) {
-  StraySamples far;
-  StraySamples tiny;
-  bool has_fractions = false;
-  for (int sample = 0; sample < count; ++sample) {
-    const Extent values = column.in(sample);
-    if (values.empty()) continue;
-    ++far.among;
-    if (values.size() > 0) ++tiny.among;
-    const bool is_tiny = values.size() > 0 && values.size() < range.tiny;
-    const bool is_far = values.least < range.far_below || values.most > range.far_above;
-    if (is_far || (is_tiny && sliver_was_empty(range))) far.add(sample, values);
-    if (is_tiny) tiny.add(sample, values);
-    has_fractions = has_fractions || values.most != std::floor(values.most);
+// One column's samples, as they are met.
+class StraySearch {
+ public:
+  StraySearch(const ValueRange& range, const ColumnValues& column)
+      : range_(range), column_(column) {}
+
+  void look_at(int first, int end) {
+    for (int sample = first; sample < end; ++sample) {
+      const Extent values = column_.in(sample);
+      if (values.empty()) continue;
+      ++far_.among;
+      if (values.size() > 0) ++tiny_.among;
+      const bool is_tiny = values.size() > 0 && values.size() < range_.tiny;
+      const bool is_far = values.least < range_.far_below || values.most > range_.far_above;
+      if (is_far || (is_tiny && sliver_was_empty(range_))) far_.add(sample, values);
+      if (is_tiny) tiny_.add(sample, values);
+      has_fractions_ = has_fractions_ || values.most != std::floor(values.most);
+    }
   }
-  // If they are equal, somebody has chosen that value. A change of units would have left fractions.
-  const bool in_other_units = fill_the_sliver(tiny.count, tiny.among) &&
-                              tiny.extent.least < tiny.extent.most && has_fractions;
-  return in_other_units && tiny.count > far.count ? tiny : far;
+
+  // If the tiny ones are equal, somebody has chosen that value. A change of units would have left
+  // fractions.
+  StraySamples strays() const {
+    const bool in_other_units = fill_the_sliver(tiny_.count, tiny_.among) &&
+                                tiny_.extent.least < tiny_.extent.most && has_fractions_;
+    return in_other_units && tiny_.count > far_.count ? tiny_ : far_;
+  }
+
+ private:
+  ValueRange range_;
+  ColumnValues column_;
+  StraySamples far_;
+  StraySamples tiny_;
+  bool has_fractions_ = false;
+};
+
+// A band of rows at a time, or every column would fetch the whole table from memory.
+std::vector<StraySearch> search_columns(const std::vector<ValueRange>& ranges,
+                                        const Tensor& features, const Schema& schema, int threads) {
+  constexpr int kBandRows = 64;
+  const int count = features.shape()[0];
+  std::vector<StraySearch> searches;
+  searches.reserve(ranges.size());
+  for (const ValueRange& range : ranges)
+    searches.emplace_back(range, ColumnValues(features, schema, range.column));
+  const auto search_share = [&](Share share) {
+    for (int first = 0; first < count; first += kBandRows) {
+      for (Index i = share.begin; i < share.end; ++i)
+        searches[i].look_at(first, std::min(first + kBandRows, count));
+    }
+  };
+  Cpu(threads).parallel_for(std::ssize(searches), ceil_div(Cpu::kGrain, count), search_share);
+  return searches;
 }
 
 // Counts along a table's rows, on vectors. A value that equals a bound counts too, so rounding the
@@ -211,15 +245,15 @@ std::vector<ValueRange> suspects_among(std::vector<ValueRange> ranges, const Ten
   const float* rows = features.data();
   StrayCounts all(ranges, width);
   std::mutex adding;
-  cpu.parallel_for(features.shape()[0], Cpu::kGrain, [&](Share share) {
+  cpu.parallel_for(features.shape()[0], 16 * Cpu::kGrain / width, [&](Share share) {
     StrayCounts own(ranges, width);
     for (Index row = share.begin; row < share.end; ++row) own.add_row(rows + row * width);
     const std::scoped_lock lock(adding);
     all.add(own);
   });
   std::erase_if(ranges, [&](const ValueRange& range) {
-    const bool in_own_units = schema.encoding(range.column).offset == 0;
-    return in_own_units && all.rule_out(range);
+    const bool is_stored_as_it_is = schema.encoding(range.column).offset == 0;
+    return is_stored_as_it_is && all.rule_out(range);
   });
   return ranges;
 }
@@ -263,13 +297,10 @@ std::optional<TrainingRange::Strays> TrainingRange::strays_in(const Tensor& feat
     return static_cast<double>(strays.count) / std::max(strays.among, 1);
   };
   for (const ValueRange& range : columns) ColumnValues::require_column(features, range.column);
-  const Cpu cpu(threads);
-  const std::vector<ValueRange> suspects = suspects_among(columns, features, schema, cpu);
-  std::vector<StraySamples> found(suspects.size());
-  cpu.parallel_for(std::ssize(suspects), ceil_div(Cpu::kGrain, count), [&](Share own) {
-    for (Index i = own.begin; i < own.end; ++i)
-      found[i] = strays_of(suspects[i], {features, schema, suspects[i].column}, count);
-  });
+  const std::vector<ValueRange> suspects = suspects_among(columns, features, schema, Cpu(threads));
+  std::vector<StraySamples> found;
+  for (const StraySearch& search : search_columns(suspects, features, schema, threads))
+    found.push_back(search.strays());
   const auto most = std::ranges::max_element(found, {}, share);
   if (most == found.end() || most->count == 0) return {};
   const StraySamples& worst = *most;

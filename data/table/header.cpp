@@ -11,7 +11,9 @@ namespace {
 // One of the first lines, seen against the lines below it.
 struct TopLine {
   TopLine(const Layout& layout, std::span<const Record> from_here)
-      : record(from_here.front()), below(from_here.subspan(1)), comment(layout.is_comment(record)) {
+      : record{from_here.front().line, from_here.front().fields, from_here.front().written},
+        below(from_here.subspan(1)),
+        comment(layout.is_comment(record)) {
     if (comment && layout.delimiter == ' ' && record.field(0) == "#") {  // numpy.savetxt's header
       record.fields.erase(record.fields.begin());
       --record.written;

@@ -116,8 +116,8 @@ void fill_record(const Frame& frame, Index row, const ColumnNumbers& wanted, Rec
 
 void for_each_band(const Frame& frame, const Cpu& cpu, const ColumnNumbers& wanted,
                    const std::function<void(Band)>& visit) {
-  constexpr Index kBandCells = 32 << 10;
-  std::vector<Record> band(ceil_div(kBandCells, std::ssize(frame.columns)));
+  constexpr Index kCellsForAThread = 16 << 10;
+  std::vector<Record> band(cpu.threads() * ceil_div(kCellsForAThread, std::ssize(frame.columns)));
   for (Index top = 0; top < frame.rows; top += std::ssize(band)) {
     if (frame.before_each_band) frame.before_each_band();
     const Index count = std::min<Index>(std::ssize(band), frame.rows - top);

@@ -35,14 +35,14 @@ Loader::Loader(Table& table, Cpu& cpu, const RowsRequest& request)
 
 std::vector<MarkVotes> Loader::read_all() {
   const Layout& layout = table_.layout;
-  ColumnNumbers written;
+  ColumnNumbers to_parse;
   for (std::size_t at = 0; at < layout.width; ++at) {
-    if (ready_numbers(at) == nullptr) written.push_back(at);
+    if (ready_numbers(at) == nullptr) to_parse.push_back(at);
   }
-  const Index commented_rows = layout.for_each_band_of_rows(cpu_, written, [&](Band band) {
+  const Index commented_rows = layout.for_each_band_of_rows(cpu_, to_parse, [&](Band band) {
     const Index first_row = table_.count();
     list_rows(band);
-    store(band, first_row, written, [](const Record& record, std::size_t at, MarkVotes& votes) {
+    store(band, first_row, to_parse, [](const Record& record, std::size_t at, MarkVotes& votes) {
       return votes.add(record.field(at), record.line);
     });
   });
@@ -63,7 +63,7 @@ std::vector<MarkVotes> Loader::read_all() {
       votes[at] = {.filled = filled, .point = filled};
     }
   });
-  end_pass(written);
+  end_pass(to_parse);
   return votes;
 }
 
@@ -75,9 +75,10 @@ void Loader::read_again(const ColumnNumbers& columns) {
   Index first_row = 0;
   table_.layout.for_each_band_of_rows(cpu_, columns, [&](Band band) {
     require_same_rows(first_row + std::ssize(band) <= table_.count());
-    store(band, first_row, columns, [&](const Record& record, std::size_t at, MarkVotes& /*cast*/) {
-      return cell_number(record.field(at), table_.columns[at].decimal).value_or(NAN);
-    });
+    store(band, first_row, columns,
+          [&](const Record& record, std::size_t at, MarkVotes& /*unused*/) {
+            return cell_number(record.field(at), table_.columns[at].decimal).value_or(NAN);
+          });
     first_row += std::ssize(band);
   });
   require_same_rows(first_row == table_.count());

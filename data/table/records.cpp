@@ -2,6 +2,7 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 #include "data/table/lines.hpp"
@@ -84,13 +85,16 @@ class RecordReader {
  public:
   RecordReader(const InputFile& file, char delimiter)
       : name_(file.name), delimiter_(delimiter), reader_(file) {
-    has_more_ = reader_.read(beyond_band_);
+    read_beyond_band();
   }
 
-  bool has_more() const { return has_more_; }
+  bool has_more() const { return has_more_ || fault_; }
 
+  // A fault ends the band, and is thrown by the next call. So the rows above it are judged first,
+  // however many a band holds.
   Band next_band(const Cpu& cpu, std::size_t bytes) {
-    read_lines(bytes);
+    if (fault_) std::rethrow_exception(fault_);
+    keeping_any_fault([&] { read_lines(bytes); });
     records_.resize(lines_.size());
     std::vector<std::uint8_t> closed(band_size_);
     cpu.parallel_for(static_cast<Index>(band_size_), 1, [&](Share share) {
@@ -98,22 +102,27 @@ class RecordReader {
         closed[i] = Splitter(delimiter_, records_[i]).split(lines_[i], '"') ? 1 : 0;
     });
     std::size_t kept = 0;
-    for (next_ = 0; next_ < band_size_;) {
-      const std::size_t own = next_++;
-      Record& record = records_[own];
-      if (closed[own] == 0) record = with_open_quote(lines_[own]);
-      if (record.fields.size() > kMaxFields)
-        throw InputError("{}, line {}: over the limit of {} columns", name_, record.line,
-                         kMaxFields);
-      if (record.fields.empty()) continue;
-      if (!lines_[own].text.starts_with('#')) width_above_ = record.written;
-      if (kept != own) std::swap(records_[kept], record);
-      ++kept;
-    }
+    keeping_any_fault([&] {
+      for (next_ = 0; next_ < band_size_;) {
+        const std::size_t own = next_++;
+        if (closed[own] == 0) records_[own] = with_open_quote(lines_[own]);
+        if (!accept(records_[own], lines_[own])) continue;
+        if (kept != own) std::swap(records_[kept], records_[own]);
+        ++kept;
+      }
+    });
     return Band(records_).first(kept);
   }
 
  private:
+  void keeping_any_fault(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const InputError&) {
+      fault_ = std::current_exception();
+    }
+  }
+
   void read_lines(std::size_t bytes) {
     constexpr std::size_t kMostLines = 2048;
     band_size_ = 0;
@@ -121,8 +130,24 @@ class RecordReader {
       if (band_size_ == lines_.size()) lines_.emplace_back();
       total += beyond_band_.text.size();
       std::swap(lines_[band_size_++], beyond_band_);
-      has_more_ = reader_.read(beyond_band_);
+      read_beyond_band();
     }
+    lines_.resize(
+        band_size_);  // or each would keep the memory of the longest line that it has held
+  }
+
+  void read_beyond_band() {
+    has_more_ = false;  // in case it throws
+    has_more_ = reader_.read(beyond_band_);
+  }
+
+  // False for a blank one.
+  bool accept(const Record& record, const Line& line) {
+    if (record.fields.size() > kMaxFields)
+      throw InputError("{}, line {}: over the limit of {} columns", name_, record.line, kMaxFields);
+    if (record.fields.empty()) return false;
+    if (!line.text.starts_with('#')) width_above_ = record.written;
+    return true;
   }
 
   // Null at the end of the file.
@@ -134,7 +159,7 @@ class RecordReader {
   Line take_line_ahead() {
     if (next_ < band_size_) return lines_[next_++];
     Line line = beyond_band_;
-    has_more_ = reader_.read(beyond_band_);
+    read_beyond_band();
     return line;
   }
 
@@ -180,6 +205,7 @@ class RecordReader {
   Line beyond_band_;
   bool has_more_ = false;
   std::size_t width_above_ = 0;
+  std::exception_ptr fault_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "data/rows/labels.hpp"
 #include "data/rows/readers.hpp"
+#include "kernels/runtime/team.hpp"
 
 namespace slender::table {
 namespace {
@@ -146,10 +147,14 @@ Tensor features_of(const Table& table, const std::vector<std::size_t>& features,
         out[row * width + used] = static_cast<Real>(values[row] - offset);
     }
   };
-  Cpu(request.options.threads)
-      .parallel_for(ceil_div(table.count(), kBandRows), 1, [&](Share share) {
-        for (Index band = share.begin; band < share.end; ++band) fill_band(band * kBandRows);
-      });
+  // Not by parallel_for, in which a value such as 1e-40 would become 0.
+  const Index bands = ceil_div(table.count(), kBandRows);
+  const auto workers =
+      static_cast<int>(std::min<Index>(Cpu(request.options.threads).threads(), bands));
+  run_side_by_side(workers, [&](int worker) {
+    for (Index band = bands * worker / workers; band < bands * (worker + 1) / workers; ++band)
+      fill_band(band * kBandRows);
+  });
   return matrix;
 }
 

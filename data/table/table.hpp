@@ -26,7 +26,7 @@ struct Record {
   Index line = 0;                          // where it starts, from 1
   std::vector<std::string_view> fields{};  // trimmed, and without empty ones at the end
   std::size_t written = 0;                 // how many there were, with those
-  std::vector<char> text{};                // what the fields point into, and so do a copy's
+  std::vector<char> text{};                // what the fields point into, if they are a file's
 };
 
 // Records come a band at a time, which threads can share. The next band overwrites them.
@@ -43,8 +43,8 @@ struct Layout {
   Layout(const InputFile& input, const RowsRequest& request);
   explicit Layout(const Frame& in_memory);
 
-  // Calls visit on the records of data, which have at least the wanted fields. Returns how many of
-  // the comments looked like data.
+  // Calls visit on the records of data. Those of a frame have only the wanted fields. Returns how
+  // many of the comments looked like data.
   Index for_each_band_of_rows(const Cpu& cpu, const ColumnNumbers& wanted,
                               const std::function<void(Band)>& visit) const;
   bool is_comment(const Record& record) const;

@@ -36,7 +36,7 @@ struct GradientPoints {
   PointMatrices u;
   PointMatrices du;
   Elements elements;
-  float* paired_channels;  // in bf16, room for one point of dm
+  float* paired_channels;  // in bf16: one point of dm again, as dv needs it
 };
 
 // Some input channels at one point.

@@ -7,7 +7,7 @@
 
 namespace slender::kernels::winograd {
 
-// Tiles [first, first + count), which take rows [0, count) of the matrices.
+// Tiles [first, first + count), which fill the matrices from row 0.
 struct TileRange {
   TileRange next() const { return {first + count, count}; }
 

@@ -30,15 +30,6 @@ using simd::kLanes;
   });
 }
 
-// Lanes First, First + 2 and so on, of a and then of b: one shuffle instruction.
-template <int First>
-Floats every_other(Floats a, Floats b) {
-  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
-    return Floats{a[First + 2 * Lane]..., b[First + 2 * Lane]...};
-  }
-  (std::make_integer_sequence<int, kLanes / 2>{});
-}
-
 }  // namespace
 
 StridedMatrix pair_up(const StridedMatrix source, int rows, int depth, float* target, Index pitch) {
@@ -89,8 +80,8 @@ StridedMatrix pair_along_rows(const StridedMatrix source, int source_rows, int c
       const float* pairs = source.from(row, j).data;
       const Floats left = simd::load_once(pairs);
       const Floats right = simd::load_once(pairs + kLanes);
-      const auto even_columns = simd::Words(every_other<0>(left, right));
-      const auto odd_columns = simd::Words(every_other<1>(left, right));
+      const auto even_columns = simd::Words(simd::every_other<0>(left, right));
+      const auto odd_columns = simd::Words(simd::every_other<1>(left, right));
       simd::store(first, Floats((even_columns & ~kUpperHalf) | odd_columns << 16));
       simd::store(first + pitch, Floats(even_columns >> 16 | (odd_columns & kUpperHalf)));
     }
@@ -99,7 +90,8 @@ StridedMatrix pair_along_rows(const StridedMatrix source, int source_rows, int c
 }
 
 Floats pair_neighbours_slowly(Floats first_half, Floats second_half) {
-  return pairs_of(every_other<0>(first_half, second_half), every_other<1>(first_half, second_half));
+  return pairs_of(simd::every_other<0>(first_half, second_half),
+                  simd::every_other<1>(first_half, second_half));
 }
 
 // The upper halves come first. The instruction also takes denormals as zero, as all of our CPU

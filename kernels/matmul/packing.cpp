@@ -96,7 +96,7 @@ void PackedMatrix::multiply(const StridedMatrix& a, int rows, float* c, bool acc
                        .depth = std::min(slice_depth, depth_ - done),
                        .accumulate = accumulate || !first_slice,
                        .panel_step = Index{depth_} * kPanelWidth,
-                       .bias = first_slice ? bias : nullptr},
+                       .bias = done + slice_depth >= depth_ ? bias : nullptr},
                       first_slice ? upcoming : std::span<const Region>{});
   }
 }

@@ -21,20 +21,18 @@ constexpr int kNarrowVectors = kPanelVectors == 4 ? 2 : 0;
 constexpr int kNarrowTileRows = 8;
 
 struct FloatProducts {
-  static Floats add(Floats sums, const float* a, Floats b) { return sums + *a * b; }
-  static Floats plus(Floats sums, Floats earlier) { return sums + earlier; }
+  using Sums = Floats;
+
+  static Sums add(Sums sums, const float* a, Floats b) { return sums + *a * b; }
 };
 
 struct DoubleProducts {
-  using Doubles = double __attribute__((vector_size(sizeof(Floats))));
+  using Sums = double __attribute__((vector_size(sizeof(Floats))));
 
-  static Floats add(Floats sums, const float* a, Floats b) {
+  static Sums add(Sums sums, const float* a, Floats b) {
     double factor = 0;
     std::memcpy(&factor, a, sizeof factor);
-    return Floats(Doubles(sums) + factor * Doubles(b));
-  }
-  static Floats plus(Floats sums, Floats earlier) {
-    return Floats(Doubles(sums) + Doubles(earlier));
+    return sums + factor * Sums(b);
   }
 };
 
@@ -60,12 +58,13 @@ template <class Products, int Rows, int Vectors>
 [[gnu::noinline]] void multiply_tile(const PanelProduct& strip, int first_row, PrefetchWalk walk) {
   StridedMatrix a = strip.a.from(first_row, 0);
   const float* b_row = strip.panels;
-  Floats sums[Rows][Vectors] = {};
+  using Sums = typename Products::Sums;
+  Sums sums[Rows][Vectors] = {};
   const auto step = [&]() __attribute__((always_inline)) {
     Floats b[Vectors];
 #pragma GCC unroll 4
     for (int j = 0; j < Vectors; ++j) b[j] = simd::load_once(b_row + j * kLanes);
-#pragma GCC unroll 12
+#pragma GCC unroll 8
     for (int i = 0; i < Rows; ++i) {
 #pragma GCC unroll 4
       for (int j = 0; j < Vectors; ++j)
@@ -83,26 +82,19 @@ template <class Products, int Rows, int Vectors>
   }
 
   const int last_lanes = strip.width - (Vectors - 1) * kLanes;
-  if (strip.bias != nullptr) {
-#pragma GCC unroll 4
-    for (int j = 0; j < Vectors; ++j) {
-      const Floats bias =
-          simd::load(strip.bias + j * kLanes, j == Vectors - 1 ? last_lanes : kLanes);
-#pragma GCC unroll 12
-      for (int i = 0; i < Rows; ++i) sums[i][j] += bias;
-    }
-  }
   const bool accumulate = strip.accumulate;
+  const float* bias = strip.bias;
   const Index c_row_step = strip.c_row_step;
   float* c_row = strip.c + first_row * c_row_step;
-#pragma GCC unroll 12
+#pragma GCC unroll 8
   for (int i = 0; i < Rows; ++i, c_row += c_row_step) {
 #pragma GCC unroll 4
     for (int j = 0; j < Vectors; ++j) {
       const int lanes = j == Vectors - 1 ? last_lanes : kLanes;
-      if (accumulate)
-        sums[i][j] = Products::plus(sums[i][j], simd::load(c_row + j * kLanes, lanes));
-      simd::store(c_row + j * kLanes, sums[i][j], lanes);
+      Sums sum = sums[i][j];
+      if (accumulate) sum += Sums(simd::load(c_row + j * kLanes, lanes));
+      if (bias != nullptr) sum += Sums(simd::load(bias + j * kLanes, lanes));
+      simd::store(c_row + j * kLanes, Floats(sum), lanes);
     }
   }
 }

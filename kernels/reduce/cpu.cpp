@@ -62,9 +62,17 @@ double total_of_run(const float* run, Index length, Combine combine) {
 template <class Combine>
 void reduce_runs(Cpu& cpu, const Reduce& op, Combine combine) {
   constexpr Index kPiece = 4 * Cpu::kGrain;
+  if (op.length <= kPiece) {
+    return cpu.parallel_for(op.outer, kPiece / op.length, [&](Share share) {
+      for (Index run = share.begin; run < share.end; ++run) {
+        const double total = total_of_run(op.x + run * op.length, op.length, combine);
+        op.out[run] = static_cast<float>(total * op.scale);
+      }
+    });
+  }
   const Index pieces = ceil_div(op.length, kPiece);
   const auto totals = cpu.allocate<double>(op.outer * pieces);
-  cpu.parallel_for(op.outer * pieces, kPiece / op.length, [&](Share share) {
+  cpu.parallel_for(op.outer * pieces, 1, [&](Share share) {
     for (Index task = share.begin; task < share.end; ++task) {
       const Index first = task % pieces * kPiece;
       totals.get()[task] = total_of_run(op.x + task / pieces * op.length + first,
@@ -80,7 +88,8 @@ void reduce_runs(Cpu& cpu, const Reduce& op, Combine combine) {
 
 template <class Combine>
 void reduce(Cpu& cpu, const Reduce& op, Combine combine) {
-  op.inner == 1 ? reduce_runs(cpu, op, combine) : reduce_strips(cpu, op, combine);
+  if (op.inner == 1) return reduce_runs(cpu, op, combine);
+  reduce_strips(cpu, op, combine);
 }
 
 }  // namespace

@@ -117,7 +117,10 @@ void Cpu::copy(void* target, const void* source, std::size_t bytes, Copy /*direc
   const auto* from = static_cast<const char*>(source);
   const bool overlap =
       std::less<const char*>()(from, to + bytes) && std::less<const char*>()(to, from + bytes);
-  if (overlap) return void(std::memmove(to, from, bytes));
+  if (overlap) {
+    std::memmove(to, from, bytes);
+    return;
+  }
   parallel_for(static_cast<Index>(bytes), kBytesForAThread, [&](Share share) {
     std::copy(from + share.begin, from + share.end, to + share.begin);
   });

@@ -100,6 +100,15 @@ Vector interleave(Vector a, Vector b) {
   (std::make_integer_sequence<int, sizeof a / sizeof a[0]>{});
 }
 
+// a[First], a[First + 2], ..., and then the same of b: also one shuffle instruction.
+template <int First>
+Floats every_other(Floats a, Floats b) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+    return Floats{a[First + 2 * Lane]..., b[First + 2 * Lane]...};
+  }
+  (std::make_integer_sequence<int, kLanes / 2>{});
+}
+
 // Two rows cut into blocks of `Size` lanes, p q and r s, become p r and q s.
 template <int Size>
 [[gnu::always_inline]] inline void swap_blocks(Floats& upper, Floats& lower) {

@@ -111,10 +111,11 @@ def test_the_floor_stops_two_views_from_collapsing(weight):
         rows().bfloat16(),
         rows()[:, :6] @ rows(6, 200, seed=1),
         1e4 + 0.1 * rows(),
+        1e7 + rows().double(),
         1e-20 * rows(),
         1e20 * rows(),
     ],
-    ids="plain wide few-rows half bfloat16 low-rank large-mean tiny huge".split(),
+    ids="plain wide few-rows half bfloat16 low-rank large-mean huge-mean tiny huge".split(),
 )
 def test_the_monitor_equals_an_svd_of_all_the_rows(z):
     with torch.autocast("cpu", torch.bfloat16):

@@ -110,7 +110,7 @@ TEST_CASE("a row's products have the same bits in a batch of any size", "[cpu]")
   const Device device = test_device();
   const Tensor x = Array::normal({500, 300}, 1).on(device);
   const Tensor weight = Array::normal({70, 300}, 2).on(device);
-  const Tensor bias = Tensor::full(device, {70}, 0);
+  const Tensor bias = Array::normal({70}, 3).on(device);
   const Tensor in_tall_batch = linear(x, weight, bias).view({3, 70});
   CHECK(linear(x.view({3, 300}), weight, bias).download() == in_tall_batch.download());
 }

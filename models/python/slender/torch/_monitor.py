@@ -77,10 +77,17 @@ def pooled_over_processes(moments: Tensor, group: Any) -> Tensor:
     return pooled(moments[None], total)
 
 
-def eigenvalues_of(products: Tensor) -> Tensor:
+def centred_eigenvalues(moments: Tensor) -> Tensor:
     """Largest first."""
-    ascending = torch.linalg.eigvalsh(products)
+    ascending = torch.linalg.eigvalsh(moments[SCATTER:])
     return torch.where(ascending > NOISE * ascending[-1], ascending, 0).flip(0)
+
+
+def uncentred_eigenvalues(moments: Tensor, centred: Tensor) -> Tensor:
+    """A large mean rounds the small ones away, but each must lie between two of the centred."""
+    about_origin = moments[SCATTER:].addr(moments[COUNT] * moments[MEAN], moments[MEAN])
+    found = torch.linalg.eigvalsh(about_origin).flip(0)
+    return found.clamp(centred, torch.cat([found[:1], centred[:-1]]))
 
 
 def effective_rank(singular: Tensor) -> Tensor:
@@ -103,9 +110,8 @@ def decay_exponent(eigenvalues: Tensor) -> Tensor:
 def measures_of(moments: Tensor, dead_below: float) -> dict[str, Tensor]:
     if not (moments[COUNT].all() and moments.isfinite().all()):
         return {name: moments.new_tensor(math.nan) for name in MEASURES}
-    about_origin = moments[SCATTER:].addr(moments[COUNT] * moments[MEAN], moments[MEAN])
-    eigenvalues = eigenvalues_of(moments[SCATTER:])
-    centred, uncentred = eigenvalues.sqrt(), eigenvalues_of(about_origin).sqrt()
+    eigenvalues = centred_eigenvalues(moments)
+    centred, uncentred = eigenvalues.sqrt(), uncentred_eigenvalues(moments, eigenvalues).sqrt()
     falls_short = uncentred.cumsum(0) < SRANK_SHARE * uncentred.sum()
     dead = moments[MAGNITUDE] <= dead_below * moments[MAGNITUDE].mean()
     return {
