@@ -239,13 +239,14 @@ struct StrayCounts {
 
 // Most columns of a table have no strays, and counting is a quick way to tell.
 std::vector<ValueRange> suspects_among(std::vector<ValueRange> ranges, const Tensor& features,
-                                       const Schema& schema, const Cpu& cpu) {
-  if (features.shape().rank() != 2 || features.dtype() != DType::float32) return ranges;
+                                       const Schema& schema, int threads) {
+  const bool is_table = features.shape().rank() == 2 && features.dtype() == DType::float32;
+  if (!is_table || features.count() < Cpu::kGrain) return ranges;
   const int width = features.shape()[1];
   const float* rows = features.data();
   StrayCounts all(ranges, width);
   std::mutex adding;
-  cpu.parallel_for(features.shape()[0], 16 * Cpu::kGrain / width, [&](Share share) {
+  Cpu(threads).parallel_for(features.shape()[0], 16 * Cpu::kGrain / width, [&](Share share) {
     StrayCounts own(ranges, width);
     for (Index row = share.begin; row < share.end; ++row) own.add_row(rows + row * width);
     const std::scoped_lock lock(adding);
@@ -297,7 +298,7 @@ std::optional<TrainingRange::Strays> TrainingRange::strays_in(const Tensor& feat
     return static_cast<double>(strays.count) / std::max(strays.among, 1);
   };
   for (const ValueRange& range : columns) ColumnValues::require_column(features, range.column);
-  const std::vector<ValueRange> suspects = suspects_among(columns, features, schema, Cpu(threads));
+  const std::vector<ValueRange> suspects = suspects_among(columns, features, schema, threads);
   std::vector<StraySamples> found;
   for (const StraySearch& search : search_columns(suspects, features, schema, threads))
     found.push_back(search.strays());

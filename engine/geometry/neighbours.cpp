@@ -79,34 +79,48 @@ void search_on_device(NeighbourTable& table) {
 
 // |a - b|^2 = a.a + b.b - 2 a.b. The subtraction loses digits if a and b are close, and it rounds
 // equal distances apart. If a list shows a sign of either, this gives up and returns false.
-bool read_distances_from_gram(NeighbourTable& table) {
+bool read_list_from_gram(NeighbourTable& table, int point) {
   constexpr double kLeastSquaredDistance = 1e-3;  // as a share of a.a
   constexpr double kGramRounding = 1e-10;         // likewise
   const GramMatrix& gram = *table.gram;
-  table.distances.clear();
-  table.neighbours.clear();
+  const int a = table.rows[point];
   std::vector<std::pair<double, int>> others;
-  for (int point = 0; point < table.count(); ++point) {
-    table.matrix.device().backend().throw_if_interrupted();
-    const int a = table.rows[point];
-    others.clear();
-    for (int other = 0; other < table.count(); ++other) {
-      const int b = table.rows[other];
-      if (other != point)
-        others.emplace_back(gram.at(a, a) + gram.at(b, b) - 2 * gram.at(a, b), other);
-    }
-    const Index ordered = std::min<Index>(table.k + 1, std::ssize(others));
-    std::partial_sort(others.begin(), others.begin() + ordered, others.end());
-    if (others.front().first <= kLeastSquaredDistance * gram.at(a, a)) return false;
-    for (int rank = 0; rank < table.k; ++rank) {
-      const auto [squared, number] = others[rank];
-      const double next = rank + 1 < ordered ? others[rank + 1].first : INFINITY;
-      if (next - squared <= kGramRounding * (gram.at(a, a) + squared)) return false;
-      table.distances.push_back(std::sqrt(squared));
-      table.neighbours.push_back(number);
-    }
+  others.reserve(table.count());
+  for (int other = 0; other < table.count(); ++other) {
+    const int b = table.rows[other];
+    if (other != point)
+      others.emplace_back(gram.at(a, a) + gram.at(b, b) - 2 * gram.at(a, b), other);
+  }
+  const Index ordered = std::min<Index>(table.k + 1, std::ssize(others));
+  std::partial_sort(others.begin(), others.begin() + ordered, others.end());
+  if (others.front().first <= kLeastSquaredDistance * gram.at(a, a)) return false;
+  for (int rank = 0; rank < table.k; ++rank) {
+    const auto [squared, number] = others[rank];
+    const double next = rank + 1 < ordered ? others[rank + 1].first : INFINITY;
+    if (next - squared <= kGramRounding * (gram.at(a, a) + squared)) return false;
+    table.distances[Index{point} * table.k + rank] = std::sqrt(squared);
+    table.neighbours[Index{point} * table.k + rank] = number;
   }
   return true;
+}
+
+// Threads share out the points, and stop at the first for which fill(point) returns false.
+bool fill_every_list(NeighbourTable& table, Index grain, const auto& fill) {
+  table.distances.resize(Index{table.count()} * table.k);
+  table.neighbours.resize(table.distances.size());
+  const Backend& asking = table.matrix.device().backend();
+  std::atomic<bool> filled = true;
+  Cpu(asking.threads()).parallel_for(table.count(), grain, [&](Share share) {
+    for (auto point = static_cast<int>(share.begin); point < share.end && filled; ++point) {
+      asking.throw_if_interrupted();
+      if (!fill(point)) filled = false;
+    }
+  });
+  return filled;
+}
+
+bool read_distances_from_gram(NeighbourTable& table) {
+  return fill_every_list(table, 32, [&](int point) { return read_list_from_gram(table, point); });
 }
 
 void search_neighbours(NeighbourTable& table) {
@@ -129,24 +143,17 @@ bool copy_lists(const NeighbourTable& whole, std::span<const std::int32_t> some,
                 NeighbourTable& part) {
   std::vector<std::int32_t> numbers(whole.count(), -1);  // in the part
   for (int number = 0; number < part.count(); ++number) numbers[some[number]] = number;
-  part.neighbours.resize(Index{part.count()} * part.k);
-  part.distances.resize(part.neighbours.size());
-  std::atomic<bool> enough = true;
-  const Cpu cpu(whole.matrix.device().backend().threads());
-  cpu.parallel_for(part.count(), Cpu::kGrain, [&](Share share) {
-    for (Index own = share.begin; own < share.end && enough; ++own) {
-      Index place = own * part.k;
-      const Index end = place + part.k;
-      for (int rank = 0; rank < whole.k && place < end; ++rank) {
-        const int number = numbers[whole.neighbours_of(some[own])[rank]];
-        if (number < 0) continue;
-        part.neighbours[place] = number;
-        part.distances[place++] = whole.distances_of(some[own])[rank];
-      }
-      if (place < end) enough = false;
+  return fill_every_list(part, Cpu::kGrain, [&](int own) {
+    Index place = Index{own} * part.k;
+    const Index end = place + part.k;
+    for (int rank = 0; rank < whole.k && place < end; ++rank) {
+      const int number = numbers[whole.neighbours_of(some[own])[rank]];
+      if (number < 0) continue;
+      part.neighbours[place] = number;
+      part.distances[place++] = whole.distances_of(some[own])[rank];
     }
+    return place == end;
   });
-  return enough;
 }
 
 }  // namespace

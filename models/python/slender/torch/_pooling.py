@@ -63,7 +63,7 @@ class Reservoir:
         numbers = self.seen + np.arange(len(rows.values))
         places = np.where(numbers < capacity, numbers, self.random.integers(numbers + 1))
         taken = places < capacity
-        self.values[places[taken]] = rows.values[taken]
+        self.values[places[taken]] = rows.values if taken.all() else rows.values[taken]
         if rows.labels is None:
             self.all_labelled = False
         else:
