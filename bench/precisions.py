@@ -2,11 +2,15 @@
 
 import argparse
 import json
+import math
+import os
 import statistics
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 from tables import show_table
 
+TRAIN = "train --method=idrr+dropout --device=cpu --threads=1 --json --quiet"
 TRAININGS = {
     "MLP, MNIST": "--dataset=mnist --init=he",
     "MLP, Fashion-MNIST": "--dataset=fashion-mnist --init=he",
@@ -15,29 +19,37 @@ TRAININGS = {
 }
 
 
-def mean_and_deviation(results: list[dict[str, float]], key: str) -> str:
-    values = [result[key] for result in results]
-    return f"{statistics.mean(values):.1f} ± {statistics.stdev(values):.1f}"
+def paired_difference(plain: list[float], rounded: list[float]) -> str:
+    """The mean change from the same seed, and its standard error."""
+    changes = [after - before for before, after in zip(plain, rounded, strict=True)]
+    error = statistics.stdev(changes) / math.sqrt(len(changes))
+    return f"{statistics.mean(changes):+.2f} ± {error:.2f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/bin/slender")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=12)
     parser.add_argument("--publish", action="store_true", help="write the table into docs/")
     options = parser.parse_args()
-    train = [options.program, "train", "--method=idrr+dropout", "--device=cpu", "--json", "--quiet"]
+
+    def results_of(flags: str) -> list[dict[str, float]]:
+        def train(seed: int) -> dict[str, float]:
+            command = [options.program, *TRAIN.split(), *flags.split(), f"--seed={seed}"]
+            return dict(json.loads(subprocess.check_output(command)))
+
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            return list(pool.map(train, range(options.seeds)))
+
     rows = []
     for name, flags in TRAININGS.items():
-        for precision in [["--precision=fp32"], []]:
-            commands = [
-                [*train, *flags.split(), *precision, f"--seed={seed}"]
-                for seed in range(options.seeds)
-            ]
-            results = [json.loads(subprocess.check_output(command)) for command in commands]
-            measures = [mean_and_deviation(results, key) for key in ["val_accuracy", "erank"]]
-            rows.append([name, results[0]["precision"], *measures])
-    header = ["IDRR+Dropout", "Steps in", "Validation accuracy, %", "Rank"]
+        both = [results_of(f"{flags} --precision=fp32"), results_of(flags)]
+        row = [name]
+        for key in ["val_accuracy", "erank"]:
+            plain, rounded = ([result[key] for result in results] for results in both)
+            row += [f"{statistics.mean(plain):.2f}", paired_difference(plain, rounded)]
+        rows.append(row)
+    header = ["IDRR+Dropout", "Accuracy in float32, %", "Change", "Rank in float32", "Change"]
     show_table("precisions", header, rows, options.publish)
 
 
