@@ -7,7 +7,9 @@
 #include "kernels/runtime/cpu.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 #include <mutex>
 #include <numeric>
 
@@ -16,6 +18,13 @@
 
 namespace slender::kernels {
 namespace {
+
+// Narrow vectors cannot shift each lane by an amount of its own.
+constexpr auto kBitAt = [] {
+  std::array<std::uint32_t, 32> bits{};
+  for (std::size_t i = 0; i < bits.size(); ++i) bits[i] = 1U << i;
+  return bits;
+}();
 
 constexpr int kTilePoints = 384;
 constexpr int kLongRow = 2048;
@@ -177,22 +186,22 @@ class Search {
   // Nearly every stretch has nothing to offer, and is passed over with a few vector instructions.
   template <class Offer>
   void sift(int place, int first_other, int others, const float* dots, Offer offer) {
-    constexpr int kStretch = 32;
+    constexpr int kStretch = kBitAt.size();
     const float* terms = terms_.data() + first_other;
     const float* thresholds = thresholds_.data() + first_other;
     const float own_term = terms_[place];
     const auto bound = [&](int j) { return own_term + terms[j] - 2 * dots[j]; };
     for (int start = 0; start < others; start += kStretch) {
-      if (start + kStretch <= others) {
-        const float own_threshold = thresholds_[place];
-        int hits = 0;
-#pragma omp simd reduction(+ : hits)
-        for (int j = start; j < start + kStretch; ++j)
-          hits +=
-              bound(j) < (thresholds[j] > own_threshold ? thresholds[j] : own_threshold) ? 1 : 0;
-        if (hits == 0) continue;
+      const int count = std::min(kStretch, others - start);
+      const float own_threshold = thresholds_[place];
+      std::uint32_t hits = 0;  // a bit for each of the stretch's pairs
+#pragma omp simd reduction(| : hits)
+      for (int i = 0; i < count; ++i) {
+        const float highest = std::max(own_threshold, float{thresholds[start + i]});
+        hits |= kBitAt[i] & (bound(start + i) < highest ? ~0U : 0U);
       }
-      for (int j = start; j < std::min(start + kStretch, others); ++j) {
+      for (; hits != 0; hits &= hits - 1) {  // which clears the lowest bit
+        const int j = start + std::countr_zero(hits);
         if (bound(j) < thresholds_[place]) offer(place, {bound(j), order_[first_other + j]});
         if (bound(j) < thresholds[j]) offer(first_other + j, {bound(j), order_[place]});
       }
@@ -201,8 +210,9 @@ class Search {
 
   void keep(Index point, Candidate candidate) {
     Candidate* best = &candidates_[point * kept_];
-    int at = kept_ - 1;
-    for (; at > 0 && best[at - 1].bound > candidate.bound; --at) best[at] = best[at - 1];
+    int at = 0;  // counted on vectors, since a search would end at an unforeseeable branch
+    for (int i = 0; i < kept_ - 1; ++i) at += best[i].bound <= candidate.bound ? 1 : 0;
+    std::copy_backward(best + at, best + kept_ - 1, best + kept_);
     best[at] = candidate;
     thresholds_[point] = best[kept_ - 1].bound;
   }

@@ -90,9 +90,9 @@ def as_numpy(x: Any, name: str) -> NDArray[Any]:
 
 
 def exact_type(dtype: np.dtype[Any], keep_bytes: bool) -> type:
-    if keep_bytes and dtype.name in ("uint8", "bool"):
+    if keep_bytes and dtype.type in (np.uint8, np.bool_):
         return np.uint8
-    narrow = dtype.name == "float32" or dtype.itemsize <= 2
+    narrow = dtype.type is np.float32 or dtype.itemsize <= 2
     return np.float32 if narrow else np.float64
 
 
