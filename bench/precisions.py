@@ -29,7 +29,9 @@ def paired_difference(plain: list[float], rounded: list[float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/bin/slender")
-    parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", choices=TRAININGS, default=list(TRAININGS))
     parser.add_argument("--publish", action="store_true", help="write the table into docs/")
     options = parser.parse_args()
 
@@ -39,10 +41,13 @@ def main() -> None:
             return dict(json.loads(subprocess.check_output(command)))
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            return list(pool.map(train, range(options.seeds)))
+            return list(
+                pool.map(train, range(options.first_seed, options.first_seed + options.seeds))
+            )
 
     rows = []
-    for name, flags in TRAININGS.items():
+    for name in options.only:
+        flags = TRAININGS[name]
         both = [results_of(f"{flags} --precision=fp32"), results_of(flags)]
         row = [name]
         for key in ["val_accuracy", "erank"]:
