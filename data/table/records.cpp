@@ -132,8 +132,8 @@ class RecordReader {
       std::swap(lines_[band_size_++], beyond_band_);
       read_beyond_band();
     }
-    lines_.resize(
-        band_size_);  // or each would keep the memory of the longest line that it has held
+    // Spare lines go, or each would keep the memory of the longest that it has held.
+    lines_.resize(band_size_);
   }
 
   void read_beyond_band() {
