@@ -2,6 +2,8 @@
 //
 // At a batch's size Eigen's spends its time between short loops. Here one pass over strips of rows
 // applies a reflection and also multiplies by the next one's normal, with its vectors in registers.
+// A large matrix is bound by memory, so a strip ends with its square on the diagonal. What lies to
+// the left of that square also stands for its mirror image above the diagonal.
 #pragma once
 
 #include <Eigen/Core>
@@ -36,6 +38,7 @@ class Reflections {
     Eigen::VectorXd w = u;
     Eigen::VectorXd next = u;
     Eigen::VectorXd product = u;
+    Eigen::MatrixXd mirrored(padded, strips.size());  // what each strip adds to the rows above it
     for (Index k = 0; k < size; ++k) {
       for (Index top = k / kStripRows * kStripRows; top < size; top += kStripRows)
         part(next, top) =
@@ -47,16 +50,23 @@ class Reflections {
       normals_.col(k) = next;
 
       const Index first_strip = (k + 1) / kStripRows;
-      const Index grain = kWorthAThread / kStripRows / (size - k);
-      cpu.parallel_for(std::ssize(strips) - first_strip, grain, [&](Share share) {
-        for (Index turn = share.begin; turn < share.end; ++turn) {
+      const Index live_strips = std::ssize(strips) - first_strip;
+      const Index elements = (size - k) * (size - k) / 2;
+      const Index workers = std::clamp<Index>(elements / kWorthAThread, 1, cpu.threads());
+      cpu.parallel_for(workers, 1, [&](Share share) {
+        for (Index turn = 0; turn < live_strips; ++turn) {
           // To and fro, since the strips that were read last are still in the cache.
-          const Index number =
-              first_strip + (k % 2 == 0 ? turn : share.begin + share.end - 1 - turn);
+          const Index number = first_strip + (k % 2 == 0 ? turn : live_strips - 1 - turn);
+          if (number % workers != share.worker) continue;  // dealt in turn, as their lengths differ
           const Index top = number * kStripRows;
-          part(product, top) = update_and_multiply(strips[number], top, k + 1, u, w, next);
+          part(product, top) =
+              update_and_multiply(strips[number], top, k + 1, u, w, next, &mirrored(0, number));
         }
       });
+      for (Index number = first_strip + 1; number < std::ssize(strips); ++number) {
+        const Index above = number * kStripRows - (k + 1);
+        product.segment(k + 1, above) += mirrored.col(number).segment(k + 1, above);
+      }
       u = next;
       w = product - u.dot(product) / 2 * u;
     }
@@ -82,17 +92,19 @@ class Reflections {
   using Along = Eigen::Array<double, kHalfRows, kGroup>;
 
   // Applies the last reflection to a strip's columns from `first` on, and multiplies them by
-  // `next`.
-  static StripColumn update_and_multiply(Strip& strip, Index top, Index first,
+  // `next`. Their mirror image times `next` goes to `mirrored`.
+  [[gnu::flatten]] static StripColumn update_and_multiply(Strip& strip, Index top, Index first,
                                          const Eigen::VectorXd& u, const Eigen::VectorXd& w,
-                                         const Eigen::VectorXd& next) {
+                                         const Eigen::VectorXd& next, double* mirrored) {
     const StripColumn own_u = u.segment<kStripRows>(top);
     const StripColumn own_w = w.segment<kStripRows>(top);
+    const StripColumn own_next = next.segment<kStripRows>(top);
     StripColumn sum = StripColumn::Zero();
     for (Index j = first; j < strip.cols(); ++j) {
       const StripColumn column = strip.col(j) - w[j] * own_u - u[j] * own_w;
       sum += next[j] * column;
       strip.col(j) = column;
+      if (j < top) mirrored[j] = (column * own_next).sum();
     }
     return sum;
   }
@@ -147,14 +159,12 @@ class Reflections {
     std::vector<Strip> strips;
     for (Index top = 0; top < size; top += kStripRows) {
       const Index rows = std::min<Index>(kStripRows, size - top);
-      const Index beyond = size - top - rows;
-      auto strip = strips.emplace_back(Strip::Zero(kStripRows, size)).matrix().topRows(rows);
+      auto strip = strips.emplace_back(Strip::Zero(kStripRows, top + rows)).matrix().topRows(rows);
       strip.leftCols(top) = lower.block(top, 0, rows, top);
       for (Index j = 0; j < rows; ++j) {
         for (Index i = j; i < rows; ++i)
           strip(i, top + j) = strip(j, top + i) = lower(top + i, top + j);
       }
-      strip.rightCols(beyond) = lower.block(top + rows, top, beyond, rows).transpose();
     }
     return strips;
   }
