@@ -26,10 +26,7 @@ bool has_groups_of_three(std::string_view number, char decimal) {
   return whole.size() <= 3 && is_digits(whole) && whole.front() != '0';
 }
 
-std::string_view trimmed(std::string_view text) {
-  const auto is_visible_ascii = [](unsigned char c) { return c > ' ' && c < 128; };
-  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back())))
-    return text;
+std::string_view without_spaces_around(std::string_view text) {
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\xC2\xA0"}) {

@@ -116,13 +116,20 @@ void Loader::store(Band band, Index first_row, const ColumnNumbers& columns, con
   cpu_.parallel_for(std::ssize(band), 1, [&](Share share) {
     Tallies& tallies = tallies_[share.worker];
     tallies.resize(table_.columns.size());
-    for (Index row = share.begin; row < share.end; ++row) {
+    // Down a column, whose cells are alike, for as many rows as stay in the cache.
+    constexpr Index kRowsAtOnce = 64;
+    for (Index top = share.begin; top < share.end; top += kRowsAtOnce) {
+      const Band rows = band.subspan(top, std::min(kRowsAtOnce, share.end - top));
       for (const std::size_t at : columns) {
         const Column& column = table_.columns[at];
-        const double value = value_of(band[row], at, tallies[at].votes);
-        column.values[first_row + row] = value;
-        if (measuring && !std::isnan(value))
-          count_digits(band[row].field(at), column.decimal, tallies[at].storage);
+        double* place = &column.values[first_row + top];
+        Tally& tally = tallies[at];
+        for (const Record& record : rows) {
+          const double value = value_of(record, at, tally.votes);
+          *place++ = value;
+          if (measuring && !std::isnan(value))
+            count_digits(record.field(at), column.decimal, tally.storage);
+        }
       }
     }
   });

@@ -2,6 +2,7 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <array>
 #include <exception>
 #include <utility>
 
@@ -33,7 +34,7 @@ class Splitter {
   }
 
  private:
-  void add(std::string_view field, bool nothing_written) {
+  [[gnu::always_inline]] void add(std::string_view field, bool nothing_written) {
     if (nothing_written && delimiter_ == ' ') return;
     ++record_.written;
     const std::string_view text = trimmed(field);
@@ -45,10 +46,26 @@ class Splitter {
 
   // Most lines have no quotes, and cutting those takes a fraction of a parser's time.
   void cut_at_delimiters(std::string_view text) {
-    for (std::size_t first = 0, end = 0; first <= text.size(); first = end + 1) {
-      end = std::min(text.find(delimiter_, first), text.size());
+    constexpr std::size_t kStretch = 256;
+    std::array<std::size_t, kStretch> ends;
+    const char delimiter = delimiter_;
+    std::size_t first = 0;
+    const auto add_up_to = [&](std::size_t end) {
       add({text.data() + first, end - first}, end == first);
+      first = end + 1;
+    };
+    for (std::size_t from = 0; from < text.size(); from += kStretch) {
+      // Every place is written down, and only a delimiter's is kept. So no branch is mispredicted.
+      const std::size_t to = std::min(from + kStretch, text.size());
+      std::size_t found = 0;
+#pragma GCC unroll 4
+      for (std::size_t at = from; at < to; ++at) {
+        ends[found] = at;
+        found += text[at] == delimiter ? 1 : 0;
+      }
+      for (const std::size_t end : std::span(ends).first(found)) add_up_to(end);
     }
+    add_up_to(text.size());
   }
 
   bool parse(char quote) {
@@ -94,16 +111,16 @@ class RecordReader {
   // however many a band holds.
   Band next_band(const Cpu& cpu, std::size_t bytes) {
     if (fault_) std::rethrow_exception(fault_);
-    keeping_any_fault([&] { read_lines(bytes); });
+    read_lines(bytes);
     records_.resize(lines_.size());
-    std::vector<std::uint8_t> closed(band_size_);
-    cpu.parallel_for(static_cast<Index>(band_size_), 1, [&](Share share) {
+    std::vector<std::uint8_t> closed(lines_.size());
+    cpu.parallel_for(std::ssize(lines_), 1, [&](Share share) {
       for (Index i = share.begin; i < share.end; ++i)
         closed[i] = Splitter(delimiter_, records_[i]).split(lines_[i], '"') ? 1 : 0;
     });
     std::size_t kept = 0;
     keeping_any_fault([&] {
-      for (next_ = 0; next_ < band_size_;) {
+      for (next_ = 0; next_ < lines_.size();) {
         const std::size_t own = next_++;
         if (closed[own] == 0) records_[own] = with_open_quote(lines_[own]);
         if (!accept(records_[own], lines_[own])) continue;
@@ -125,15 +142,16 @@ class RecordReader {
 
   void read_lines(std::size_t bytes) {
     constexpr std::size_t kMostLines = 2048;
-    band_size_ = 0;
-    for (std::size_t total = 0; has_more_ && total < bytes && band_size_ < kMostLines;) {
-      if (band_size_ == lines_.size()) lines_.emplace_back();
-      total += beyond_band_.text.size();
-      std::swap(lines_[band_size_++], beyond_band_);
-      read_beyond_band();
-    }
-    // Spare lines go, or each would keep the memory of the longest that it has held.
-    lines_.resize(band_size_);
+    std::size_t count = 0;
+    keeping_any_fault([&] {
+      for (std::size_t total = 0; has_more_ && total < bytes && count < kMostLines;) {
+        if (count == lines_.size()) lines_.emplace_back();
+        total += beyond_band_.text.size();
+        std::swap(lines_[count++], beyond_band_);
+        read_beyond_band();
+      }
+    });
+    lines_.resize(count);  // or each spare one would keep the memory of the longest that it has held
   }
 
   void read_beyond_band() {
@@ -152,12 +170,12 @@ class RecordReader {
 
   // Null at the end of the file.
   const Line* line_ahead() const {
-    if (next_ < band_size_) return &lines_[next_];
+    if (next_ < lines_.size()) return &lines_[next_];
     return has_more_ ? &beyond_band_ : nullptr;
   }
 
   Line take_line_ahead() {
-    if (next_ < band_size_) return lines_[next_++];
+    if (next_ < lines_.size()) return lines_[next_++];
     Line line = beyond_band_;
     read_beyond_band();
     return line;
@@ -198,10 +216,9 @@ class RecordReader {
   std::string name_;
   char delimiter_;
   LineReader reader_;
-  std::vector<Line> lines_;  // the first band_size_ are the band's
+  std::vector<Line> lines_;  // of the band
   std::vector<Record> records_;
-  std::size_t band_size_ = 0;
-  std::size_t next_ = 0;  // the first of them that is not settled
+  std::size_t next_ = 0;  // the first line that is not settled
   Line beyond_band_;
   bool has_more_ = false;
   std::size_t width_above_ = 0;

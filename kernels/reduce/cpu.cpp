@@ -3,6 +3,7 @@
 #include "kernels/runtime/cpu.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "kernels/reduce/reduce.hpp"
@@ -41,22 +42,31 @@ void reduce_strips(const Cpu& cpu, const Reduce& op, Combine combine) {
   });
 }
 
+// Combines the two halves, and then the halves of that. Fixed counts keep it all in registers.
+template <std::size_t Count, class Combine>
+double total_by_halves(const std::array<double, Count>& totals, Combine combine) {
+  if constexpr (Count == 1) {
+    return totals[0];
+  } else {
+    std::array<double, Count / 2> half;
+    for (std::size_t j = 0; j < Count / 2; ++j) half[j] = combine(totals[j], totals[Count / 2 + j]);
+    return total_by_halves(half, combine);
+  }
+}
+
 // With a single total, each step would wait for the one before. So the run is read as a matrix.
 template <class Combine>
-double total_of_run(const float* run, Index length, Combine combine) {
+[[gnu::flatten]] double total_of_run(const float* run, Index length, Combine combine) {
   constexpr Index kTotals = 32;
+  const auto one_by_one = [&](Index first, double total) {
+    for (Index j = first; j < length; ++j) total = combine(total, double{run[j]});
+    return total;
+  };
   const Index rows = length / kTotals;
-  if (rows == 0)
-    return std::accumulate(run + 1, run + length, double{run[0]},
-                           [&](double a, double b) { return combine(a, b); });
-  double totals[kTotals];
-  total_columns(run, rows, kTotals, kTotals, combine, totals);
-  for (Index j = 0; j < length % kTotals; ++j)
-    totals[j] = combine(totals[j], double{run[rows * kTotals + j]});
-  for (Index half = kTotals / 2; half > 0; half /= 2) {
-    for (Index j = 0; j < half; ++j) totals[j] = combine(totals[j], totals[half + j]);
-  }
-  return totals[0];
+  if (rows == 0) return one_by_one(1, run[0]);
+  std::array<double, kTotals> totals;
+  total_columns(run, rows, kTotals, kTotals, combine, totals.data());
+  return one_by_one(rows * kTotals, total_by_halves(totals, combine));
 }
 
 template <class Combine>
