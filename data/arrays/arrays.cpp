@@ -5,6 +5,7 @@
 #include "data/rows/labels.hpp"
 #include "data/rows/readers.hpp"
 #include "engine/io/weights.hpp"
+#include "kernels/runtime/cpu.hpp"
 
 namespace slender {
 namespace {
@@ -41,6 +42,20 @@ std::vector<std::pair<double, double>> column_ranges(const Tensor& matrix) {
     most = std::max<double>(most, values[i]);
   }
   return ranges;
+}
+
+// A NaN passes, as a gap.
+template <class Real>
+void refuse_huge(const Tensor& values, const std::string& origin, int threads) {
+  const Real* all = values.data<Real>();
+  const auto is_huge = [](Real value) { return std::abs(value) > Real{1e30F}; };
+  Cpu(threads).parallel_for(values.count(), 16 * Cpu::kGrain, [&](Share share) {
+    // Counting runs on vectors, and a search does not.
+    if (std::count_if(all + share.begin, all + share.end, is_huge) == 0) return;
+    const Index first = std::find_if(all, all + share.end, is_huge) - all;
+    throw InputError("{}[{}] holds an infinity or a magnitude over 1e30; for a gap, use NaN", origin,
+                     first / (values.count() / values.shape()[0]));
+  });
 }
 
 // Whether a column of large values has come out nearly constant in float32.
@@ -203,6 +218,8 @@ void add_labels_to_measure(const ArrayFile& file, const std::string& name, Rows&
 }
 
 Rows read_array(const Tensor& values, const std::string& origin, const RowsRequest& request) {
+  if (values.dtype() == DType::float32) refuse_huge<float>(values, origin, request.options.threads);
+  if (values.dtype() == DType::float64) refuse_huge<double>(values, origin, request.options.threads);
   const Tensor narrow = values.dtype() == DType::uint8 ? values : converted<float>(values);
   Rows rows{origin, with_channels_last(narrow, request, origin)};
   if (rows.features.shape().rank() == 2) {

@@ -117,9 +117,9 @@ void refuse_summary(const Table& table, const Cpu& cpu) {
                      layout.origin, table.rows.back().line);
 }
 
-void describe(Column& column, bool has_words, const Schema* trained) {
+void describe(Column& column, const Schema* trained) {
   column.whole = std::ranges::none_of(column.values, [](double x) { return x > std::floor(x); });
-  if (has_words) {
+  if (column.has_words) {
     read_dates(column, trained);
     column.is_text = column.holds_dates() || is_text(column);
   }
@@ -161,14 +161,13 @@ Table::Table(const Layout& found, const Choices& choices, const RowsRequest& req
     if (tells) marks.insert(own.winner());
   }
   ColumnNumbers to_read_again;
-  std::vector<bool> has_words;
   for (std::size_t at = 0; at < layout.width; ++at) {
     const MarkVotes& own = votes[at];
     Column& column = columns[at];
     const std::optional<char> mark = decimal_mark(own, marks, layout, request);
     const Index numbers = mark == ',' ? own.comma : own.point;
-    has_words.push_back(numbers < own.filled);
-    const bool lacks_texts = has_words[at] && !loader.keeps_texts[at];
+    column.has_words = numbers < own.filled;
+    const bool lacks_texts = column.has_words && !loader.keeps_texts[at];
     if (lacks_texts) loader.keeps_texts[at] = true;
     if (mark == ',' || lacks_texts) to_read_again.push_back(at);
     if (!mark)
@@ -177,13 +176,13 @@ Table::Table(const Layout& found, const Choices& choices, const RowsRequest& req
           own.two_readings);
     column.decimal = mark.value_or('.');
     column.filled = own.filled;
-    if (!has_words[at] && (column.decimal == ',' || own.has_thousands)) decimal = column.decimal;
+    if (!column.has_words && (column.decimal == ',' || own.has_thousands)) decimal = column.decimal;
   }
   if (!to_read_again.empty()) loader.read_again(to_read_again);
 
   cpu.parallel_for(std::ssize(columns), 1, [&](Share share) {
     for (Index at = share.begin; at < share.end; ++at)
-      describe(columns[at], has_words[at], request.schema);
+      describe(columns[at], request.schema);
   });
   if (request.use != Use::applying) refuse_summary(*this, cpu);
 }

@@ -1,5 +1,6 @@
 #include "data/table/marks.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -11,19 +12,21 @@ double MarkVotes::add(std::string_view text, Index line) {
     line_of_two_readings = line;
   };
   // The usual cell is a plain number. A point in it fits a decimal comma only by marking thousands.
-  double plain = NAN;
+  // The sign is kept from the parser, whose branch on it would be wrong half of the time.
+  const int minus = text.starts_with('-') ? 1 : 0;
+  const char* digits = text.data() + minus;
   const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, plain).ptr == end && !std::isnan(plain)) {
-    const std::size_t mark = text.find('.');
-    const bool has_point = mark != std::string_view::npos;
-    const bool marks_thousands =
-        has_point && mark + 4 == text.size() && has_groups_of_three(text, ',');
+  double size = NAN;
+  if (std::from_chars(digits, end, size).ptr == end && !std::isnan(size) && !std::signbit(size)) {
+    const char* mark = std::find(digits, end, '.');
+    const bool has_point = mark != end;
+    const bool marks_thousands = end - mark == 4 && has_groups_of_three(text, ',');
     ++filled;
     ++point;
     comma += !has_point || marks_thousands ? 1 : 0;
-    has_hundreds = has_hundreds || (!has_point && std::abs(plain) >= 10);
+    has_hundreds = has_hundreds || (!has_point && size >= 10);
     if (marks_thousands) note_two_readings();
-    return plain;
+    return std::copysign(size, -minus);
   }
   const auto by_point = cell_number(text, '.');
   if (by_point ? std::isnan(*by_point) : is_gap(text)) return NAN;

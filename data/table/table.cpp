@@ -205,11 +205,9 @@ Timeline timeline_of(const Table& table, const Choices& choices) {
 // In a column of numbers, 1.460,5 is the label 1460.5.
 std::vector<std::string> labels_by_code(const Column& column) {
   std::vector<std::string> labels = column.texts.distinct;
-  const auto is_number = [](double value) { return !std::isnan(value); };
-  const bool has_words = std::ranges::count_if(column.values, is_number) < column.filled;
-  if (has_words || column.holds_dates()) return labels;
+  if (column.has_words) return labels;
   for (std::string& label : labels) {
-    if (is_number(cell_number(label, column.decimal).value_or(NAN)))
+    if (!std::isnan(cell_number(label, column.decimal).value_or(NAN)))
       label = with_plain_marks(label, column.decimal);
   }
   return labels;

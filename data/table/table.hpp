@@ -99,6 +99,7 @@ struct Column {
   Index filled = 0;          // cells that are no gaps
   Index usable = 0;          // values that are numbers of at most kLargestValue
   bool whole = true;         // whether all its numbers are
+  bool has_words = false;    // cells that are neither numbers nor gaps
   bool is_text = false;      // if not, its words are slips
   char decimal = '.';
   std::string date_format;

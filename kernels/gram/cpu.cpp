@@ -30,6 +30,22 @@ void find_scalings(const Cpu& cpu, const Gram& op, const Real* x) {
   });
 }
 
+// With the means and the scales each side by side, so that centring runs on vectors.
+template <class Real>
+void fill_from_columns(const Gram& op, const Real* x, const GramPanel& panel) {
+  double means[kPanelDoubles];
+  double scales[kPanelDoubles];
+  for (int i = 0; i < panel.vectors; ++i) {
+    means[i] = op.column_scalings[panel.first_vector + i].mean;
+    scales[i] = op.column_scalings[panel.first_vector + i].scale;
+  }
+  const auto element = [&, columns = op.x.columns](Index row, Index column) {
+    const Index i = column - panel.first_vector;
+    return (x[row * columns + column] - means[i]) * scales[i];
+  };
+  panel.fill(/*vectors_are_rows=*/false, element);
+}
+
 // As panel.fill(), for the rows of a wide float32 matrix. Those are transposed in registers first,
 // so that centring them runs on vectors too.
 void fill_from_float_rows(const Gram& op, const GramPanel& panel) {
@@ -53,11 +69,13 @@ void fill_from_float_rows(const Gram& op, const GramPanel& panel) {
 void Gram::run(Cpu& cpu) const {
   x.visit([&](const auto* values) { find_scalings(cpu, *this, values); });
   const auto fill = [op = *this](const GramPanel& panel) {
-    if (op.wide() && !op.x.doubles) return fill_from_float_rows(op, panel);
+    if (!op.wide())
+      return op.x.visit([&](const auto* values) { fill_from_columns(op, values, panel); });
+    if (!op.x.doubles) return fill_from_float_rows(op, panel);
     const auto element = [op](Index row, Index column) {
       return op.element(op.column_scalings, row, column);
     };
-    panel.fill(op.wide(), element);
+    panel.fill(/*vectors_are_rows=*/true, element);
   };
   multiply_vectors(cpu, side(), length(), fill, gram);
 }

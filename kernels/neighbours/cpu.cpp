@@ -14,6 +14,7 @@
 #include <numeric>
 
 #include "kernels/matmul/panel.hpp"
+#include "kernels/neighbours/candidates.hpp"
 #include "kernels/neighbours/neighbours.hpp"
 
 namespace slender::kernels {
@@ -64,7 +65,7 @@ class Search {
         order_(op.count),
         terms_(op.count),
         thresholds_(op.count, kTakesNone),
-        candidates_(Index{op.lists()} * kept_, {INFINITY, -1}),
+        candidates_(op.lists(), kept_),
         locks_(blocks_) {}
 
   void run() {
@@ -85,11 +86,6 @@ class Search {
   }
 
  private:
-  struct Candidate {
-    float bound;
-    int number;
-  };
-
   const Real* row(Index point) const { return x_ + Index{op_.rows[point]} * columns_; }
 
   // Every tile that has one of the first `places`. Calls offer(place, candidate) for each pair
@@ -209,12 +205,8 @@ class Search {
   }
 
   void keep(Index point, Candidate candidate) {
-    Candidate* best = &candidates_[point * kept_];
-    int at = 0;  // counted on vectors, since a search would end at an unforeseeable branch
-    for (int i = 0; i < kept_ - 1; ++i) at += best[i].bound <= candidate.bound ? 1 : 0;
-    std::copy_backward(best + at, best + kept_ - 1, best + kept_);
-    best[at] = candidate;
-    thresholds_[point] = best[kept_ - 1].bound;
+    candidates_.insert(point, candidate);
+    thresholds_[point] = candidates_.at(point, kept_ - 1).bound;
   }
 
   void measure(int point, int other) const {
@@ -234,7 +226,7 @@ class Search {
     const auto for_each_pair = [&](const auto& visit) {
       for (Index point = share.begin, pair = 0; point < share.end; ++point) {
         for (int i = 0; i < k; ++i, ++pair) {
-          const int other = candidates_[point * kept_ + i].number;
+          const int other = candidates_.at(point, i).number;
           if (other >= 0) visit(pair, point, other);
         }
       }
@@ -256,7 +248,7 @@ class Search {
   // Measures the rest of the point's candidates. Returns whether that proves its list complete.
   bool settle(int point, int measured) const {
     for (int i = measured; i < kept_; ++i) {
-      const Candidate candidate = candidates_[Index{point} * kept_ + i];
+      const Candidate candidate = candidates_.at(point, i);
       if (candidate.number < 0) return false;
       if (candidate.bound >= reach(point)) return true;
       measure(point, candidate.number);
@@ -291,7 +283,7 @@ class Search {
   std::vector<int> order_;         // the point at each place; in the first pass, its own number
   std::vector<float> terms_;       // by place
   std::vector<float> thresholds_;  // by place
-  std::vector<Candidate> candidates_;
+  CandidateLists candidates_;
   std::vector<std::mutex> locks_;  // one for each block of points
 };
 

@@ -109,6 +109,15 @@ Floats every_other(Floats a, Floats b) {
   (std::make_integer_sequence<int, kLanes / 2>{});
 }
 
+// The last lane of `before`, and then all but the last of `values`.
+template <class Vector>
+Vector shifted_up(Vector before, Vector values) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+    return Vector{before[kLanes - 1], values[Lane]...};
+  }
+  (std::make_integer_sequence<int, kLanes - 1>{});
+}
+
 // Two rows cut into blocks of `Size` lanes, p q and r s, become p r and q s.
 template <int Size>
 [[gnu::always_inline]] inline void swap_blocks(Floats& upper, Floats& lower) {

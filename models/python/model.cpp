@@ -68,14 +68,14 @@ class Model {
   // The representations, or their first principal components.
   Result embed(const Given& given, std::optional<int> dims, bool extrapolate, Job& job) {
     return for_each_batch(given, Layer::representation, extrapolate, job, [&](const Tensor& z) {
-      return (dims ? model().project(z, *dims) : z).download();
+      return (dims ? model().project(z, *dims) : z).on_host();
     });
   }
 
   // The head's outputs, in the data's units.
   Result numbers(const Given& given, bool extrapolate, Job& job) {
     return for_each_batch(given, Layer::head, extrapolate, job,
-                          [&](const Tensor& outputs) { return model().in_data_units(outputs); });
+                          [&](const Tensor& outputs) { return in_data_units(outputs); });
   }
 
   Result probabilities(const Given& given, bool extrapolate, Job& job) {
@@ -84,7 +84,7 @@ class Model {
       std::vector<double> all;
       for (int i = 0; i < batch.count(); ++i)
         std::ranges::copy(softmax_of(batch.logits_of(i)), std::back_inserter(all));
-      return all;
+      return Tensor::from(Device::cpu(1), logits.shape(), all);
     });
   }
 
@@ -94,7 +94,7 @@ class Model {
       const Predictions batch(logits);
       std::vector<std::int32_t> all(batch.count());
       for (int i = 0; i < batch.count(); ++i) all[i] = batch.class_of(i, shares);
-      return all;
+      return Tensor::from(Device::cpu(1), {batch.count(), 1}, all);
     });
   }
 
@@ -102,8 +102,7 @@ class Model {
   Result decode(const Array& z, Job& job) {
     const Tensor outputs = on_device(job, [&] {
       const NoGrad no_grad;
-      const Tensor found = model().net->run_head(borrowed(z, device_).to(device_));
-      return Tensor::from(Device::cpu(1), found.shape(), model().in_data_units(found));
+      return in_data_units(model().net->run_head(borrowed(z, device_).to(device_)));
     });
     const nb::gil_scoped_acquire gil;
     return to_numpy(outputs);
@@ -111,6 +110,10 @@ class Model {
 
  private:
   const TrainedModel& model() const { return files_.model; }
+
+  Tensor in_data_units(const Tensor& outputs) const {
+    return Tensor::from(Device::cpu(1), outputs.shape(), model().in_data_units(outputs));
+  }
 
   Rows read(const Given& given, bool extrapolate, Job& job) const {
     ReadOptions reading = job.reading();
@@ -131,23 +134,22 @@ class Model {
     return work();
   }
 
-  // `answer` turns a batch at that layer into its rows of the result, as a vector.
-  template <class Answer>
+  // `answer` turns a batch at that layer into its rows of the result, on the host.
   Result for_each_batch(const Given& given, Layer layer, bool extrapolate, Job& job,
-                        Answer answer) {
-    using Value = typename std::invoke_result_t<Answer, Tensor>::value_type;
+                        const std::function<Tensor(const Tensor&)>& answer) {
     const Context context{.console = {.on_note = job.reading().on_note},
                           .extrapolate = extrapolate};
     Rows rows = read(given, extrapolate, job);
     const int count = rows.count();
+    const Device host = Device::cpu(device_.backend().threads());
     Tensor whole;
     on_device(job, [&] {
       model().in_batches(
           model().scaled(std::move(rows), context), layer, [&](int first, const Tensor& batch) {
-            const std::vector<Value> values = answer(batch);
-            const int width = static_cast<int>(values.size()) / batch.shape()[0];
-            if (!whole) whole = Tensor::empty(Device::cpu(1), {count, width}, dtype_of<Value>());
-            std::ranges::copy(values, whole.data<Value>() + Index{first} * width);
+            const Tensor answers = answer(batch);
+            const int width = answers.shape()[1];
+            if (!whole) whole = Tensor::empty(host, {count, width}, answers.dtype());
+            whole.view(answers.shape(), Index{first} * width).copy_from(answers);
           });
     });
     const nb::gil_scoped_acquire gil;

@@ -1,6 +1,7 @@
 """The library's trained model, with what Python adds: pickling, and the shapes of its inputs."""
 
 import json
+import math
 import os
 import tempfile
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slender import _jobs
-from slender._arrays import LARGEST, as_numpy, plain_numbers, require_rows
+from slender._arrays import as_numpy, plain_numbers, require_rows
 from slender._loading import core
 from slender._tables import as_frame, given_cells, given_frame, is_numbered, names_of
 
@@ -19,12 +20,6 @@ def given_array(x: Any, name: str) -> tuple[core.Given, tuple[int, ...]]:
     """For a network, to which a NaN is a gap. Also returns the shape."""
     values = plain_numbers(x, name, keep_bytes=True)
     require_rows(values.shape, name)
-    least, most = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    if float(least) < -LARGEST or float(most) > LARGEST:
-        row = np.argwhere(abs(values) > LARGEST)[0, 0]
-        raise ValueError(
-            f"{name}[{row}] holds an infinity or a magnitude over 1e30; for a gap, use NaN"
-        )
     return core.Given(name, values), values.shape
 
 
@@ -62,7 +57,7 @@ class StoredRun:
     def input_width(self) -> int:
         """The columns of a table that were used, or else the values of a sample."""
         extra = sum(max(len(each["categories"]) - 1, 0) for each in self.encodings)
-        return int(np.prod(self.about["sample_shape"])) - extra
+        return math.prod(map(int, self.about["sample_shape"])) - extra
 
     def given(self, x: Any, names: list[str], who: str) -> core.Given:
         """A frame's columns are found by name. An array's are taken to have these `names`."""

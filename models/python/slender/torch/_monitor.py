@@ -41,16 +41,18 @@ SRANK_SHARE = 0.99
 ALPHA_LAST = 100
 
 
-def add_rows(moments: Tensor, z: Tensor) -> None:
+def add_rows(moments: Tensor, rows: Tensor) -> None:
     """The batch's own scatter, and the part that comes from its mean lying off the earlier one."""
-    own_mean = z[0] + (z - z[0]).mean(0)  # exact if the rows are equal
-    centred = z - own_mean
-    offset = own_mean - moments[MEAN]
+    z = rows.to(torch.float64, copy=True)  # which is centred in place; autocast leaves it alone
+    moments[MAGNITUDE] += torch.linalg.vector_norm(z, ord=1, dim=0)
+    first = z[0].clone()
+    from_first = z.sub_(first).mean(0)  # exactly 0 if the rows are equal
+    centred = z.sub_(from_first)
+    offset = first + from_first - moments[MEAN]
     new_share = len(z) / (moments[COUNT] + len(z))
     moments[SCATTER:].addmm_(centred.T, centred)
     moments[SCATTER:].addr_(moments[COUNT] * new_share * offset, offset)
     moments[MEAN] += new_share * offset
-    moments[MAGNITUDE] += z.abs().sum(0)
     moments[COUNT] += len(z)
 
 
@@ -200,7 +202,7 @@ class RankMonitor(Metric):
         # A copy, since what was made in inference mode cannot be changed outside it.
         moments = moments.to(z.device, copy=True)
         if len(rows) > 0:
-            add_rows(moments, rows.double())  # autocast leaves float64 alone
+            add_rows(moments, rows)
         return moments
 
     def _apply(self, change: Callable[[Tensor], Tensor], *_: Any, **__: Any) -> Any:
