@@ -31,7 +31,7 @@ Work on_trained_batches(const Context& context, int width) {
 // The tests' SVD is too slow at these sizes, so Eigen's solver checks the rank.
 Tensor checked_matrix(const Context& context, const Shape& shape) {
   Tensor z = falling_columns(context, shape);
-  verify(std::abs(erank(z).item() / Spectra(z).centred.effective_rank() - 1), 1e-5);
+  verify(std::abs(erank(z).item() / Spectrum::of(z).effective_rank() - 1), 1e-5);
   return z;
 }
 

@@ -49,6 +49,8 @@ def main() -> None:
     for name in options.only:
         flags = TRAININGS[name]
         both = [results_of(f"{flags} --precision=fp32"), results_of(flags)]
+        if str(both[1][0]["precision"]) != "bf16":
+            raise SystemExit("error: this CPU has no bf16 products, so its default is float32")
         row = [name]
         for key in ["val_accuracy", "erank"]:
             plain, rounded = ([result[key] for result in results] for results in both)

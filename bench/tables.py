@@ -31,6 +31,7 @@ GROUPS = {
     "Profile of VGG-16": "program/profile/vgg16",
     "`slender.torch.profile` and `RankMonitor`": "python/(profile|monitor)/",
     "Rank and gradient, up to 2,048 x 2,048": "(python/)?erank/",
+    "`slender.erank` of an array": "python/erank-value/",
     "Convolutions, with and without batch norm": "(conv|block)/",
     "Matrix products": "matmul/",
     "Attention, at 16 to 2,048 tokens": "attention/",

@@ -45,15 +45,7 @@ class ColumnValues {
         width_(features.count() / features.shape()[0]),
         values_(features.shape().rank() == 2 ? 1 : width_),
         column_(column),
-        offset_(schema.encoding(column).offset) {
-    require_column(features, column);
-  }
-
-  static void require_column(const Tensor& features, int column) {
-    const int columns = features.shape().rank() == 2 ? features.shape()[1] : 1;
-    require(column >= 0 && column < columns, "range: {} has no column {}", features.shape(),
-            column);
-  }
+        offset_(schema.encoding(column).offset) {}
 
   Extent in(Index sample) const {
     const Index first = sample * width_ + column_;
@@ -297,7 +289,11 @@ std::optional<TrainingRange::Strays> TrainingRange::strays_in(const Tensor& feat
   const auto share = [](const StraySamples& strays) {
     return static_cast<double>(strays.count) / std::max(strays.among, 1);
   };
-  for (const ValueRange& range : columns) ColumnValues::require_column(features, range.column);
+  const int width = features.shape().rank() == 2 ? features.shape()[1] : 1;
+  for (const ValueRange& range : columns) {
+    require(range.column >= 0 && range.column < width, "range: {} has no column {}", features.shape(),
+            range.column);
+  }
   const std::vector<ValueRange> suspects = suspects_among(columns, features, schema, threads);
   std::vector<StraySamples> found;
   for (const StraySearch& search : search_columns(suspects, features, schema, threads))

@@ -58,14 +58,23 @@ def rank_and_gradient(rows: int, columns: int, bench: Workbench) -> Job:
     return Job(ours, {"PyTorch eager": theirs}, "fp64")
 
 
+def rank_of_array(rows: int, columns: int, _bench: Workbench) -> Job:
+    import slender
+
+    z = torch.randn(rows, columns)
+    peers = {"PyTorch eager": timer_of(partial(erank, z))}
+    return Job(timer_of(partial(slender.erank, z.numpy())), peers, "fp64")
+
+
 def monitor(rows: int, width: int, _bench: Workbench) -> Job:
     """Beside keeping all the batches, for one SVD of the centred rows and one of the raw."""
     import slender.torch
 
     batches = torch.randn(rows, width).split(256)
+    watcher = slender.torch.RankMonitor(width)
 
     def ours() -> object:
-        watcher = slender.torch.RankMonitor(width)
+        watcher.reset()
         for z in batches:
             watcher.update(z)
         return watcher.compute()
@@ -187,5 +196,7 @@ for interface, (rows, columns) in itertools.product(
     JOBS[f"{interface}/dim/{rows}x{columns}"] = partial(dim, interface, rows, columns)
 for rows, columns in [(128, 64), (512, 768)]:
     JOBS[f"python/erank/{rows}x{columns}"] = partial(rank_and_gradient, rows, columns)
+for rows, columns in [(200, 40), (1024, 128), (50_000, 300), (1500, 1500)]:
+    JOBS[f"python/erank-value/{rows}x{columns}"] = partial(rank_of_array, rows, columns)
 for rows, columns in [(1024, 128), (20_000, 512)]:
     JOBS[f"python/monitor/{rows}x{columns}"] = partial(monitor, rows, columns)

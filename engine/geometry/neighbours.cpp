@@ -39,28 +39,13 @@ void check_magnitudes(const Real* values, Index rows, Index columns) {
     throw InputError("every magnitude is under the limit of 1e-30; scale the values up");
 }
 
-// Its lists hold the distances themselves, where a search gives their squares.
-void read_given_distances(const Cpu& cpu, const kernels::Neighbours& op) {
-  cpu.parallel_for(op.count, 64, [&](Share share) {
-    for (Index point = share.begin; point < share.end; ++point) {
-      const kernels::NeighbourList list = op.list(point);
-      list.clear();
-      for (int other = 0; other < op.count; ++other) {
-        if (other != point) list.offer(op.x.at(op.rows[point], op.rows[other]), other);
-      }
-    }
-  });
-}
-
-void search_on_host(NeighbourTable& table, void (*search)(const Cpu&, const kernels::Neighbours&)) {
+void search_kd_tree(NeighbourTable& table) {
   const Tensor on_host = table.matrix.on_host();
-  table.distances.resize(Index{table.count()} * table.k);
-  table.neighbours.resize(table.distances.size());
   const Backend& asking = table.matrix.device().backend();
   Cpu cpu(asking.threads());
   cpu.interrupted = asking.interrupted;
-  search(cpu, {as_matrix(on_host), table.rows.data(), table.count(), table.k,
-               table.distances.data(), table.neighbours.data()});
+  kernels::search_kd_tree(cpu, {as_matrix(on_host), table.rows.data(), table.count(), table.k,
+                                table.distances.data(), table.neighbours.data()});
   cpu.throw_if_interrupted();
 }
 
@@ -106,8 +91,6 @@ bool read_list_from_gram(NeighbourTable& table, int point) {
 
 // Threads share out the points, and stop at the first for which fill(point) returns false.
 bool fill_every_list(NeighbourTable& table, Index grain, const auto& fill) {
-  table.distances.resize(Index{table.count()} * table.k);
-  table.neighbours.resize(table.distances.size());
   const Backend& asking = table.matrix.device().backend();
   std::atomic<bool> filled = true;
   Cpu(asking.threads()).parallel_for(table.count(), grain, [&](Share share) {
@@ -123,15 +106,33 @@ bool read_distances_from_gram(NeighbourTable& table) {
   return fill_every_list(table, 32, [&](int point) { return read_list_from_gram(table, point); });
 }
 
+void read_given_distances(NeighbourTable& table) {
+  const Tensor on_host = table.matrix.on_host();
+  const kernels::RealMatrix given = as_matrix(on_host);
+  fill_every_list(table, 64, [&](int point) {
+    const Index first = Index{point} * table.k;
+    const kernels::NeighbourList list{&table.distances[first], &table.neighbours[first], table.k};
+    list.clear();
+    for (int other = 0; other < table.count(); ++other) {
+      if (other != point) list.offer(given.at(table.rows[point], table.rows[other]), other);
+    }
+    return true;
+  });
+}
+
+// Each list gets `wanted` places, or one for each other point if that is fewer.
+void size_lists(NeighbourTable& table, int wanted) {
+  table.k = std::clamp(table.count() - 1, 0, wanted);
+  table.distances.resize(Index{table.count()} * table.k);
+  table.neighbours.resize(table.distances.size());
+}
+
 void search_neighbours(NeighbourTable& table) {
   if (table.k == 0) return;
   if (table.gram && table.gram->wide && read_distances_from_gram(table)) return;
-  if (table.metric == Metric::given) {
-    search_on_host(table, read_given_distances);
-    return;
-  }
+  if (table.metric == Metric::given) return read_given_distances(table);
   if (kernels::kd_tree_pays(table.count(), as_matrix(table.matrix).columns)) {
-    search_on_host(table, kernels::search_kd_tree);
+    search_kd_tree(table);
   } else {
     search_on_device(table);
   }
@@ -210,14 +211,14 @@ NeighbourTable::NeighbourTable(const Tensor& x, std::vector<std::int32_t> rows_t
           "neighbours: a row is outside {}", x.shape());
   require(metric == Metric::euclidean || values.rows == values.columns,
           "neighbours: a matrix of distances is square, and {} is not", x.shape());
-  k = std::clamp(count() - 1, 0, wanted);
+  size_lists(*this, wanted);
   search_neighbours(*this);
 }
 
 NeighbourTable NeighbourTable::within(std::span<const std::int32_t> some, int wanted) const {
   NeighbourTable part(matrix, {}, wanted, metric, gram);
   for (const int point : some) part.rows.push_back(rows[point]);
-  part.k = std::clamp(part.count() - 1, 0, wanted);
+  size_lists(part, wanted);
   part.rounding = rounding;
   if (!copy_lists(*this, some, part)) search_neighbours(part);
   return part;

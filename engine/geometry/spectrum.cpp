@@ -46,20 +46,38 @@ double border_of(const GramMatrix& gram, Index i) {
 //   Wide: that is the Gram matrix of the centred rows and one more, sqrt(rows) m, and it has the
 //   eigenvalues of the uncentred one.
 //   Tall: the reduction turns m onto the next axis, where rows m m^T is a single entry.
-std::pair<Spectrum, Spectrum> centred_and_uncentred(const GramMatrix& gram) {
-  const auto bordered = [&](Index i, Index j) {
-    return j == 0 ? border_of(gram, i) : gram.at(i - 1, j - 1);
-  };
-  const kernels::TridiagonalForm whole(lower_triangle(gram.side + 1, bordered), gram.side + 1);
-  kernels::TridiagonalForm centred = whole;
-  centred.drop_first_row_and_column();
+class BorderedForm {
+ public:
+  BorderedForm(const Cpu& cpu, const GramMatrix& gram)
+      : cpu_(cpu), gram_(gram), whole_(cpu, bordered(gram), gram.side + 1) {}
 
-  kernels::TridiagonalForm uncentred = gram.wide ? whole : centred;
-  if (!gram.wide) uncentred.diagonal[0] += gram.rows * whole.below[0] * whole.below[0];
-  std::vector<double> uncentred_values = uncentred.eigenvalues();
-  uncentred_values.resize(gram.side);
-  return {roots_of(centred.eigenvalues()), roots_of(uncentred_values)};
-}
+  Spectrum centred() const { return roots_of(without_border().eigenvalues(cpu_)); }
+
+  Spectrum uncentred() const {
+    kernels::TridiagonalForm form = gram_.wide ? whole_ : without_border();
+    if (!gram_.wide) form.diagonal[0] += gram_.rows * whole_.below[0] * whole_.below[0];
+    std::vector<double> values = form.eigenvalues(cpu_);
+    values.resize(gram_.side);
+    return roots_of(values);
+  }
+
+ private:
+  static std::vector<double> bordered(const GramMatrix& gram) {
+    return lower_triangle(gram.side + 1, [&](Index i, Index j) {
+      return j == 0 ? border_of(gram, i) : gram.at(i - 1, j - 1);
+    });
+  }
+
+  kernels::TridiagonalForm without_border() const {
+    kernels::TridiagonalForm form = whole_;
+    form.drop_first_row_and_column();
+    return form;
+  }
+
+  const Cpu& cpu_;
+  const GramMatrix& gram_;
+  kernels::TridiagonalForm whole_;
+};
 
 // A tall matrix has its columns' norms on the diagonal. A wide one must be standardised already.
 Spectrum standardised_spectrum(const GramMatrix& gram) {
@@ -67,8 +85,9 @@ Spectrum standardised_spectrum(const GramMatrix& gram) {
     const double product = gram.at(i, j);
     return gram.wide || product == 0 ? product : product / std::sqrt(gram.at(i, i) * gram.at(j, j));
   };
-  return roots_of(
-      kernels::TridiagonalForm(lower_triangle(gram.side, element), gram.side).eigenvalues());
+  const Cpu cpu(1);
+  const kernels::TridiagonalForm form(cpu, lower_triangle(gram.side, element), gram.side);
+  return roots_of(form.eigenvalues(cpu));
 }
 
 // Relative to the largest, so that fourth powers cannot overflow.
@@ -107,13 +126,24 @@ int Spectrum::rank() const {
   return static_cast<int>(std::ranges::count_if(singular, [](double value) { return value > 0; }));
 }
 
+Spectrum Spectrum::of(const Tensor& rows, bool centre) {
+  const GramMatrix gram(rows, false);
+  const Cpu cpu(rows.device().backend().threads());
+  const BorderedForm form(cpu, gram);
+  return centre ? form.centred() : form.uncentred();
+}
+
 Spectra::Spectra(const Tensor& rows) : Spectra(rows, GramMatrix(rows, false)) {}
 
-// A reduction uses one core, so the two run side by side, or in turn if no thread can start.
+// A large matrix's reduction uses one core, so the two run side by side, or in turn if no thread can start.
 Spectra::Spectra(const Tensor& rows, const GramMatrix& gram) {
   auto policy = std::launch::deferred;
   if (rows.device().backend().threads() > 1) policy |= std::launch::async;
-  auto unscaled = std::async(policy, [&] { return centred_and_uncentred(gram); });
+  auto unscaled = std::async(policy, [&] {
+    const Cpu cpu(1);
+    const BorderedForm form(cpu, gram);
+    return std::pair(form.centred(), form.uncentred());
+  });
   standardised =
       gram.wide ? standardised_spectrum(GramMatrix(rows, true)) : standardised_spectrum(gram);
   std::tie(centred, uncentred) = unscaled.get();

@@ -11,6 +11,9 @@ namespace slender {
 // Singular values, largest first. Those at or below 1e-6 of the largest count as zero. A spectrum
 // of zeros, from constant rows, has each of these ranks equal to 1.
 struct Spectrum {
+  // One of those in Spectra, for less work.
+  static Spectrum of(const Tensor& rows, bool centre = true);
+
   double effective_rank() const;       // exp of the entropy of s / sum s
   double participation_ratio() const;  // (sum s^2)^2 / sum s^4
   double stable_rank() const;          // sum s^2 / max s^2

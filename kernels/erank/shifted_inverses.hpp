@@ -4,8 +4,8 @@
 // and one multiplier below each. So a trace, or a product with a vector, is one sweep each way.
 #pragma once
 
-#include "kernels/erank/reflections.hpp"
 #include "kernels/erank/shifts.hpp"
+#include "kernels/gram/reflections.hpp"
 
 namespace slender::kernels {
 

@@ -1,14 +1,10 @@
-// Two stages of Householder reflections (Bischof, Lang and Sun). Reflecting one column at a time
-// would read the whole matrix for each, and be bound by memory. So the first stage reflects 32
-// columns at once, by matrix products, and leaves a band of that width. The second works within the
-// band, which fits in the cache.
+// Reflecting one column at a time (reflections.hpp) reads the whole matrix for each, which is quick
+// only while the cache holds it. A larger matrix takes two stages (Bischof, Lang and Sun). The first
+// reflects 32 columns at once, by matrix products, and leaves a band of that width. The second works
+// within the band, which fits in the cache.
 #include "kernels/gram/tridiagonal_form.hpp"
 
-#include <Eigen/Eigenvalues>
-
-#include <stdexcept>
-
-#include "kernels/runtime/contract.hpp"
+#include "kernels/gram/reflections.hpp"
 
 namespace slender::kernels {
 namespace {
@@ -85,24 +81,13 @@ void chase_bulges(Block a) {
   }
 }
 
-// A power of two that brings the largest magnitude near 1, so that no square overflows.
-double unit_scale(const Eigen::Ref<const Vector>& values) {
-  const double largest = values.lpNorm<Eigen::Infinity>();
-  return largest > 1e-300 ? std::exp2(-std::ceil(std::log2(largest))) : 1;
-}
-
-}  // namespace
-
-TridiagonalForm::TridiagonalForm(std::vector<double> matrix, int side) {
-  auto values = Vector::Map(matrix.data(), std::ssize(matrix));
-  const double scale = unit_scale(values);
-  values *= scale;
-  auto whole = Matrix::Map(matrix.data(), side, side);
+void reduce_in_two_stages(Block whole, TridiagonalForm& form) {
   reduce_to_band(whole);
 
   // A bulge reaches twice the band's width below the diagonal. With the columns only that far
   // apart, their unused parts overlap and the band lies packed together.
   constexpr Index kStride = 2 * kBandWidth;
+  const Index side = whole.rows();
   Vector packed = Vector::Zero(side * (kStride + 1));
   Eigen::Map<Matrix, 0, Eigen::OuterStride<>> band(packed.data(), side, side, {kStride});
   for (Index j = 0; j < side; ++j) {
@@ -111,27 +96,33 @@ TridiagonalForm::TridiagonalForm(std::vector<double> matrix, int side) {
   }
   chase_bulges(band);
   for (Index j = 0; j < side; ++j) {
-    diagonal.push_back(band(j, j) / scale);
-    if (j + 1 < side) below.push_back(band(j + 1, j) / scale);
+    form.diagonal.push_back(band(j, j));
+    if (j + 1 < side) form.below.push_back(band(j + 1, j));
   }
+}
+
+}  // namespace
+
+TridiagonalForm::TridiagonalForm(const Cpu& cpu, std::vector<double> matrix, int side,
+                                 int most_in_one_stage) {
+  auto values = Vector::Map(matrix.data(), std::ssize(matrix));
+  const double scale = unit_scale(values.lpNorm<Eigen::Infinity>());
+  values *= scale;
+  auto whole = Matrix::Map(matrix.data(), side, side);
+  if (side > most_in_one_stage) {
+    reduce_in_two_stages(whole, *this);
+  } else {
+    Reflections reflections(cpu, whole);
+    diagonal = std::move(reflections.diagonal);
+    below = std::move(reflections.beside);
+  }
+  for (double& value : diagonal) value /= scale;
+  for (double& value : below) value /= scale;
 }
 
 void TridiagonalForm::drop_first_row_and_column() {
   diagonal.erase(diagonal.begin());
   below.erase(below.begin());
-}
-
-std::vector<double> TridiagonalForm::eigenvalues() const {
-  const auto middle = Vector::Map(diagonal.data(), std::ssize(diagonal));
-  const double scale = unit_scale(middle);
-  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
-  solver.computeFromTridiagonal(
-      middle * scale, Vector::Map(below.data(), std::ssize(below)) * scale, Eigen::EigenvaluesOnly);
-  if (solver.info() != Eigen::Success)
-    throw std::runtime_error("a spectrum could not be found; are the values finite?");
-  std::vector<double> values(diagonal.size());
-  Vector::Map(values.data(), middle.size()) = solver.eigenvalues().reverse() / scale;
-  return values;
 }
 
 }  // namespace slender::kernels

@@ -31,7 +31,7 @@ class Activations {
     Tensors next{in_place ? current_.view(shape) : Tensor::empty(images_.device(), shape)};
 
     // In fours, which keeps the views aligned. A GPU has the memory, and needs the work.
-    const Index budget = images_.device().is_cuda() ? 32'000'000 : 4'000'000;
+    const Index budget = images_.device().is_cuda() ? 32'000'000 : 2'000'000;
     const Index widest = std::max(after, current_ ? before : image.count());
     const auto size = static_cast<int>(std::clamp<Index>(budget / widest / 4 * 4, 4, 128));
     const auto advance = [&](int first, int rows) {

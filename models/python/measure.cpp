@@ -13,8 +13,7 @@ double measured_rank(const Array& array, bool centre, const Device& device, cons
   const Tensor x = borrowed(array, device);
   if (std::min(as_matrix(x).rows, as_matrix(x).columns) > kMaxSpectrumSide)
     throw InputError("both sides of {} are over the limit of {}", x.shape(), kMaxSpectrumSide);
-  const Spectra spectra(x.shared_with(device));
-  return centre ? spectra.centred.effective_rank() : spectra.rank_me();
+  return Spectrum::of(x.shared_with(device), centre).effective_rank();
 }
 
 std::pair<Result, Result> nearest(const Array& array, int k, const Device& device, const Job& job) {

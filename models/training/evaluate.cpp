@@ -128,7 +128,7 @@ double mean_loss(Network& net, Part part, const Task& task, const ShuffledBatche
 }
 
 float reported_rank(const Tensor& z) {
-  return static_cast<float>(Spectra(z).centred.effective_rank());
+  return static_cast<float>(Spectrum::of(z).effective_rank());
 }
 
 // erank() holds a float64 copy of the rows, which for a large part is more than the data.

@@ -32,8 +32,6 @@ FILE_SETTINGS += ["data-dir", "mirror"]
 
 Self = TypeVar("Self", bound="RankEstimator")
 
-FEW_VALUES = 4096
-
 
 class RankEstimator(_sklearn.TransformerMixin, _sklearn.BaseEstimator):
     """A network whose representation is trained to a chosen effective rank.
@@ -219,7 +217,7 @@ class RankEstimator(_sklearn.TransformerMixin, _sklearn.BaseEstimator):
     def _apply(self, method: Callable[..., NDArray[Any]], X: Any, *options: Any) -> NDArray[Any]:
         names = list(getattr(self, "feature_names_in_", []))
         given = self._fitted_run().given(X, names, type(self).__name__)
-        few_values = isinstance(X, np.ndarray) and X.size <= FEW_VALUES
+        few_values = isinstance(X, np.ndarray) and X.size <= _jobs.FEW_VALUES
         extrapolate = bool(self.extrapolate)
         return self._on_device(method, given, *options, extrapolate, few_values=few_values)
 

@@ -15,6 +15,7 @@ from slender._loading import core
 
 Result = TypeVar("Result")
 
+FEW_VALUES = 8192  # a job on no more than these is brief
 POLL_SECONDS = 0.1
 SECONDS_TO_STOP = 1  # an eigensolver cannot be stopped, and then ends in the background
 PYTHON_NAMES = {"label": "y", "group": "groups", "lambda": "lambda_"}

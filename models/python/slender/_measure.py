@@ -113,8 +113,10 @@ def erank(
     unless `device` is "cpu", "cuda" or "cuda:N". For a gradient, use `slender.torch.erank`.
     """
     matrix = matrix_of(x, "x", device, threads)
+    small_array = isinstance(matrix.values, np.ndarray) and matrix.values.size <= _jobs.FEW_VALUES
     return _jobs.run(
-        lambda job: core.erank(matrix.values, bool(center), matrix.open_device(job), job)
+        lambda job: core.erank(matrix.values, bool(center), matrix.open_device(job), job),
+        brief=small_array and device in (None, "cpu"),
     )
 
 

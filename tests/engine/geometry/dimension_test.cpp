@@ -93,7 +93,8 @@ TEST_CASE("a subsample gives the same from the lists as from a new search") {
 }
 
 TEST_CASE("the tridiagonal form has Eigen's eigenvalues, with and without its first row") {
-  for (const int side : {2, 3, 33, 34, 35, 97}) {
+  const Cpu cpu(3);
+  for (const int side : {2, 3, 33, 34, 35, 97, 330}) {
     const Array x = Array::normal({side, side}, side, 0, 1e30);
     std::vector<double> inner;
     for (Index at = side; at < x.count(); ++at) {
@@ -103,11 +104,27 @@ TEST_CASE("the tridiagonal form has Eigen's eigenvalues, with and without its fi
       const Shape shape{static_cast<int>(expected.size())};
       return relative_error(Array{shape, found}, Array{shape, expected});
     };
-    kernels::TridiagonalForm form(x.values, side);
-    CHECK(error(form.eigenvalues(), kernels::symmetric_eigenvalues(x.values, side)) < 1e-13);
-    form.drop_first_row_and_column();
-    CHECK(error(form.eigenvalues(), kernels::symmetric_eigenvalues(inner, side - 1)) < 1e-13);
+    const std::vector<double> of_whole = kernels::symmetric_eigenvalues(x.values, side);
+    const std::vector<double> of_inner = kernels::symmetric_eigenvalues(inner, side - 1);
+    for (const int most_in_one_stage : {0, side}) {
+      kernels::TridiagonalForm form(cpu, x.values, side, most_in_one_stage);
+      CHECK(error(form.eigenvalues(cpu), of_whole) < 1e-13);
+      form.drop_first_row_and_column();
+      CHECK(error(form.eigenvalues(cpu), of_inner) < 1e-13);
+    }
   }
+}
+
+TEST_CASE("bisection finds repeated eigenvalues, and those that make a pivot zero") {
+  const Cpu cpu(1);
+  kernels::TridiagonalForm form(cpu, {0}, 1);
+  CHECK(form.eigenvalues(cpu) == std::vector{0.0});
+  form.diagonal = {0, 0, 0.5, 0, 0.5, -0.5};
+  form.below = {1, 0, 0, 0, 0};
+  const Array expected{{6}, {1, 0.5, 0.5, 0, -0.5, -1}};
+  CHECK(relative_error(Array{{6}, form.eigenvalues(cpu)}, expected) < 1e-15);
+  form.below[2] = NAN;
+  CHECK_THROWS(form.eigenvalues(cpu));
 }
 
 TEST_CASE("rounding makes neither repeats nor ties of points that are merely far from the origin") {
@@ -145,6 +162,8 @@ TEST_CASE("tall and wide spectra are a float64 SVD's, centred, standardised or r
     mirrored.shape[0] *= 2;
     for (const double value : Array::of(tensor).values) mirrored.values.push_back(-value);
     CHECK(near(found.rank_me(), mirrored));
+    CHECK(near(Spectrum::of(tensor).effective_rank(), Array::of(tensor)));
+    CHECK(near(Spectrum::of(tensor, /*centre=*/false).effective_rank(), mirrored));
 
     const PrincipalComponents components(tensor);
     const Tensor scores = components.project(tensor, std::min(shape[0], shape[1]));

@@ -104,13 +104,14 @@ def decay_exponent(eigenvalues: Tensor) -> Tensor:
     if last < 2:
         return eigenvalues.new_tensor(math.nan)
     places = torch.arange(skipped + 1, last + 1).to(eigenvalues)
-    logarithms = torch.stack([places, eigenvalues[skipped:last]]).log()
-    covariance = torch.cov(logarithms, aweights=1 / places)
-    return -covariance[0, 1] / covariance[0, 0]
+    weights = places.reciprocal()
+    x, y = places.log(), eigenvalues[skipped:last].log()
+    from_mean = x - weights @ x / weights.sum()
+    return -(weights * from_mean) @ y / ((weights * from_mean) @ x)
 
 
 def measures_of(moments: Tensor, dead_below: float) -> dict[str, Tensor]:
-    if not (moments[COUNT].all() and moments.isfinite().all()):
+    if not (moments[COUNT].all() and moments.sum().isfinite()):
         return {name: moments.new_tensor(math.nan) for name in MEASURES}
     eigenvalues = centred_eigenvalues(moments)
     centred, uncentred = eigenvalues.sqrt(), uncentred_eigenvalues(moments, eigenvalues).sqrt()

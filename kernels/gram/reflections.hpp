@@ -26,8 +26,8 @@ class Reflections {
  public:
   Reflections() = default;
 
-  // Reads the lower triangle, whose norm must be about 1.
-  Reflections(const Cpu& cpu, const Eigen::MatrixXd& lower)
+  // Reads the lower triangle, whose largest values must be about 1.
+  Reflections(const Cpu& cpu, const Eigen::Ref<const Eigen::MatrixXd>& lower)
       : diagonal(lower.rows()), beside(lower.rows() - 1) {
     const Index size = lower.rows();
     const Index padded = round_up(size, kStripRows);
@@ -154,7 +154,7 @@ class Reflections {
     return Eigen::Map<StripColumn>(vector.data() + top);
   }
 
-  static std::vector<Strip> strips_of(const Eigen::MatrixXd& lower) {
+  static std::vector<Strip> strips_of(const Eigen::Ref<const Eigen::MatrixXd>& lower) {
     const Index size = lower.rows();
     std::vector<Strip> strips;
     for (Index top = 0; top < size; top += kStripRows) {
@@ -173,7 +173,7 @@ class Reflections {
   static double make_normal(Eigen::VectorXd& x, Index axis) {
     const double length = std::copysign(x.norm(), x[axis]);
     x[axis] += length;
-    x *= std::abs(length) > 1e-100 ? 1 / std::sqrt(length * x[axis]) : 0;
+    x *= std::abs(length) > 1e-140 ? 1 / std::sqrt(length * x[axis]) : 0;
     return -length;
   }
 
