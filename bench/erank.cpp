@@ -28,7 +28,7 @@ Work on_trained_batches(const Context& context, int width) {
   return gradients_of(batches);
 }
 
-// The tests' SVD is too slow at these sizes, so Eigen's solver checks the rank.
+// The tests' SVD is too slow at these sizes, so the measured spectrum checks the rank.
 Tensor checked_matrix(const Context& context, const Shape& shape) {
   Tensor z = falling_columns(context, shape);
   verify(std::abs(erank(z).item() / Spectrum::of(z).effective_rank() - 1), 1e-5);

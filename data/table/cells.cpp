@@ -26,7 +26,7 @@ bool has_groups_of_three(std::string_view number, char decimal) {
   return whole.size() <= 3 && is_digits(whole) && whole.front() != '0';
 }
 
-std::string_view without_spaces_around(std::string_view text) {
+std::string_view trimmed_slowly(std::string_view text) {
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\xC2\xA0"}) {

@@ -12,12 +12,13 @@ double MarkVotes::add(std::string_view text, Index line) {
     line_of_two_readings = line;
   };
   // The usual cell is a plain number. A point in it fits a decimal comma only by marking thousands.
-  // The sign is kept from the parser, whose branch on it would be wrong half of the time.
+  // The sign is hidden from the parser, whose branch on it would be wrong half of the time.
   const int minus = text.starts_with('-') ? 1 : 0;
   const char* digits = text.data() + minus;
   const char* end = text.data() + text.size();
   double size = NAN;
-  if (std::from_chars(digits, end, size).ptr == end && !std::isnan(size) && !std::signbit(size)) {
+  const bool is_number = std::from_chars(digits, end, size).ptr == end && !std::isnan(size);
+  if (is_number && !std::signbit(size)) {  // which would be a second minus
     const char* mark = std::find(digits, end, '.');
     const bool has_point = mark != end;
     const bool marks_thousands = end - mark == 4 && has_groups_of_three(text, ',');
@@ -26,7 +27,7 @@ double MarkVotes::add(std::string_view text, Index line) {
     comma += !has_point || marks_thousands ? 1 : 0;
     has_hundreds = has_hundreds || (!has_point && size >= 10);
     if (marks_thousands) note_two_readings();
-    return std::copysign(size, -minus);
+    return (1 - 2 * minus) * size;
   }
   const auto by_point = cell_number(text, '.');
   if (by_point ? std::isnan(*by_point) : is_gap(text)) return NAN;

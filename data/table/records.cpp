@@ -151,7 +151,8 @@ class RecordReader {
         read_beyond_band();
       }
     });
-    lines_.resize(count);  // or each spare one would keep the memory of the longest that it has held
+    // Spare lines go, or each would keep the memory of the longest that it has held.
+    lines_.resize(count);
   }
 
   void read_beyond_band() {

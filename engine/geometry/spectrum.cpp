@@ -135,7 +135,8 @@ Spectrum Spectrum::of(const Tensor& rows, bool centre) {
 
 Spectra::Spectra(const Tensor& rows) : Spectra(rows, GramMatrix(rows, false)) {}
 
-// A large matrix's reduction uses one core, so the two run side by side, or in turn if no thread can start.
+// Two reductions gain more from running side by side than from sharing each one among threads. They
+// run in turn if no thread can start.
 Spectra::Spectra(const Tensor& rows, const GramMatrix& gram) {
   auto policy = std::launch::deferred;
   if (rows.device().backend().threads() > 1) policy |= std::launch::async;

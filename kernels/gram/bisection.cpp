@@ -1,7 +1,7 @@
 // The eigenvalues of a symmetric tridiagonal T, by bisection.
 //
-// Elimination on T - x I meets as many negative pivots as T has eigenvalues under x (Sylvester's law
-// of inertia). So each eigenvalue can be hemmed in by itself, one bit at a time. That is more
+// Elimination on T - x I meets as many positive pivots as T has eigenvalues above x (Sylvester's
+// law of inertia). So each eigenvalue can be hemmed in by itself, one bit at a time. That is more
 // arithmetic than the QR method, but it runs on vectors and threads. Bound by the dividers.
 #include <algorithm>
 #include <array>
@@ -61,14 +61,16 @@ std::vector<double> TridiagonalForm::eigenvalues(const Cpu& cpu) const {
     bound = std::max(bound, reach);
   }
   std::vector<double> values(side);
-  if (bound == 0) return values;
+  if (bound <= kTooSmallToScale) return values;
 
   // With no link exactly 0, a pivot of 0 makes the next one infinite, and never a NaN.
   constexpr double kLeastSquare = 1e-200;
   const double scale = unit_scale(bound);
   std::vector<ScaledRow> rows;
-  for (Index row = 0; row < side; ++row)
-    rows.push_back({diagonal[row] * scale, std::pow(link(row) * scale, 2) + kLeastSquare});
+  for (Index row = 0; row < side; ++row) {
+    const double never_minus_zero = diagonal[row] * scale + 0.0;
+    rows.push_back({never_minus_zero, std::pow(link(row) * scale, 2) + kLeastSquare});
+  }
 
   cpu.parallel_for(ceil_div(side, kSoughtAtOnce), 2, [&](Share share) {
     for (Index group = share.begin; group < share.end; ++group) {

@@ -8,9 +8,11 @@
 
 namespace slender::kernels {
 
+constexpr double kTooSmallToScale = 1e-300;
+
 // A power of two that brings the largest magnitude near 1, so that no square overflows.
 inline double unit_scale(double largest) {
-  return largest > 1e-300 ? std::exp2(-std::ceil(std::log2(largest))) : 1;
+  return largest > kTooSmallToScale ? std::exp2(-std::ceil(std::log2(largest))) : 1;
 }
 
 // Q^T A Q for an orthogonal Q that leaves the first axis where it is. So the form of A without its

@@ -52,10 +52,12 @@ TEST_CASE("in a large table, a fault is named by its line") {
   };
   CHECK_THROWS_WITH(with_fault("1,2,3"), says("line 8002: 3 fields"));
   CHECK_THROWS_WITH(with_fault("1.5,2x"), says("line 8002 (row 8001), column 2 (b): '2x'"));
+  CHECK_THROWS_WITH(with_fault("1.5,--2"), says("line 8002 (row 8001), column 2 (b): '--2'"));
   CHECK_THROWS_WITH(with_fault("1.5,1e31"), says("line 8002 (row 8001)"));
   CHECK_THROWS_WITH(with_fault("a,b"), says("line 8002: the header comes again"));
   CHECK_THROWS_WITH(with_fault("1,2,3\n4,5\n\"open"), says("line 8002: 3 fields"));
   CHECK(with_fault("1.5,1e-310").features.data<double>()[2 * 8'000 + 1] == 1e-310);
+  CHECK(with_fault("1.5,-2.5e-1").features.data<double>()[2 * 8'000 + 1] == -0.25);
   CHECK(with_fault("1.5,0.1234567").storage.decimals == 7);
 }
 

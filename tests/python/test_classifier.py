@@ -204,6 +204,19 @@ def test_bad_labels_are_refused(curved, labels, cause):
         slender.RankClassifier().fit(curved, np.tile(labels, 200))
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_first_huge_value_is_named_and_a_gap_is_none(dtype):
+    x = np.random.default_rng(0).standard_normal((20_000, 8)).astype(dtype)
+    x[3, 1] = np.nan
+    encoder = slender.RankEncoder(**QUICK | {"threads": 2}).fit(x[:200])
+    assert np.isfinite(encoder.transform(x)).all()
+    x[[9_000, 15_000], 2] = -2e30, np.inf
+    with pytest.raises(ValueError, match=r"X\[9000\] holds an infinity"):
+        encoder.transform(x)
+    with pytest.raises(ValueError, match=r"X\[5000\] holds an infinity"):
+        encoder.fit(x[10_000:])
+
+
 def test_weights_are_not_taken_for_groups(curved):
     with pytest.raises(ValueError, match="look like weights"):
         slender.RankClassifier(2, max_steps=1).fit(curved, curved[:, 0] > 0, abs(curved[:, 1]))

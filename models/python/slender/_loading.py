@@ -22,9 +22,18 @@ def require_instructions() -> None:
         )
 
 
+def has_nvidia_driver() -> bool:
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
 def prefer_pytorchs_nvidia_libraries() -> None:
     """A process keeps the first copy of a library, and PyTorch cannot do with an older one."""
-    packages = importlib.util.find_spec("nvidia") if BUILD["nvidia"] else None
+    will_be_needed = BUILD["nvidia"] and has_nvidia_driver()
+    packages = importlib.util.find_spec("nvidia") if will_be_needed else None
     for folder in (packages and packages.submodule_search_locations) or []:
         for name in BUILD["nvidia"].split():
             for library in Path(folder).glob(f"*/lib/{name}"):

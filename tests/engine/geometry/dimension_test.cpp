@@ -119,7 +119,7 @@ TEST_CASE("bisection finds repeated eigenvalues, and those that make a pivot zer
   const Cpu cpu(1);
   kernels::TridiagonalForm form(cpu, {0}, 1);
   CHECK(form.eigenvalues(cpu) == std::vector{0.0});
-  form.diagonal = {0, 0, 0.5, 0, 0.5, -0.5};
+  form.diagonal = {-0.0, 0, 0.5, 0, 0.5, -0.5};
   form.below = {1, 0, 0, 0, 0};
   const Array expected{{6}, {1, 0.5, 0.5, 0, -0.5, -1}};
   CHECK(relative_error(Array{{6}, form.eigenvalues(cpu)}, expected) < 1e-15);
