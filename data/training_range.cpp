@@ -291,8 +291,8 @@ std::optional<TrainingRange::Strays> TrainingRange::strays_in(const Tensor& feat
   };
   const int width = features.shape().rank() == 2 ? features.shape()[1] : 1;
   for (const ValueRange& range : columns) {
-    require(range.column >= 0 && range.column < width, "range: {} has no column {}", features.shape(),
-            range.column);
+    require(range.column >= 0 && range.column < width, "range: {} has no column {}",
+            features.shape(), range.column);
   }
   const std::vector<ValueRange> suspects = suspects_among(columns, features, schema, threads);
   std::vector<StraySamples> found;

@@ -53,8 +53,8 @@ void refuse_huge(const Tensor& values, const std::string& origin, int threads) {
     // Counting runs on vectors, and a search does not.
     if (std::count_if(all + share.begin, all + share.end, is_huge) == 0) return;
     const Index first = std::find_if(all, all + share.end, is_huge) - all;
-    throw InputError("{}[{}] holds an infinity or a magnitude over 1e30; for a gap, use NaN", origin,
-                     first / (values.count() / values.shape()[0]));
+    throw InputError("{}[{}] holds an infinity or a magnitude over 1e30; for a gap, use NaN",
+                     origin, first / (values.count() / values.shape()[0]));
   });
 }
 
@@ -219,7 +219,8 @@ void add_labels_to_measure(const ArrayFile& file, const std::string& name, Rows&
 
 Rows read_array(const Tensor& values, const std::string& origin, const RowsRequest& request) {
   if (values.dtype() == DType::float32) refuse_huge<float>(values, origin, request.options.threads);
-  if (values.dtype() == DType::float64) refuse_huge<double>(values, origin, request.options.threads);
+  if (values.dtype() == DType::float64)
+    refuse_huge<double>(values, origin, request.options.threads);
   const Tensor narrow = values.dtype() == DType::uint8 ? values : converted<float>(values);
   Rows rows{origin, with_channels_last(narrow, request, origin)};
   if (rows.features.shape().rank() == 2) {

@@ -181,8 +181,7 @@ Table::Table(const Layout& found, const Choices& choices, const RowsRequest& req
   if (!to_read_again.empty()) loader.read_again(to_read_again);
 
   cpu.parallel_for(std::ssize(columns), 1, [&](Share share) {
-    for (Index at = share.begin; at < share.end; ++at)
-      describe(columns[at], request.schema);
+    for (Index at = share.begin; at < share.end; ++at) describe(columns[at], request.schema);
   });
   if (request.use != Use::applying) refuse_summary(*this, cpu);
 }

@@ -27,7 +27,7 @@ double MarkVotes::add(std::string_view text, Index line) {
     comma += !has_point || marks_thousands ? 1 : 0;
     has_hundreds = has_hundreds || (!has_point && size >= 10);
     if (marks_thousands) note_two_readings();
-    return (1 - 2 * minus) * size;
+    return std::copysign(size, 1 - 2 * minus);
   }
   const auto by_point = cell_number(text, '.');
   if (by_point ? std::isnan(*by_point) : is_gap(text)) return NAN;

@@ -140,7 +140,8 @@ std::string_view trimmed_slowly(std::string_view text);
 // The same, and next to free for the usual cell, which has none.
 inline std::string_view trimmed(std::string_view text) {
   const auto is_visible_ascii = [](unsigned char c) { return c > ' ' && c < 128; };
-  const bool bare = text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()));
+  const bool bare =
+      text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()));
   return bare ? text : trimmed_slowly(text);
 }
 // With this decimal mark, and the other one between thousands. True and false are 1 and 0.

@@ -94,8 +94,10 @@ class Reflections {
   // Applies the last reflection to a strip's columns from `first` on, and multiplies them by
   // `next`. Their mirror image times `next` goes to `mirrored`.
   [[gnu::flatten]] static StripColumn update_and_multiply(Strip& strip, Index top, Index first,
-                                         const Eigen::VectorXd& u, const Eigen::VectorXd& w,
-                                         const Eigen::VectorXd& next, double* mirrored) {
+                                                          const Eigen::VectorXd& u,
+                                                          const Eigen::VectorXd& w,
+                                                          const Eigen::VectorXd& next,
+                                                          double* mirrored) {
     const StripColumn own_u = u.segment<kStripRows>(top);
     const StripColumn own_w = w.segment<kStripRows>(top);
     const StripColumn own_next = next.segment<kStripRows>(top);

@@ -1,7 +1,7 @@
 // Reflecting one column at a time (reflections.hpp) reads the whole matrix for each, which is quick
-// only while the cache holds it. A larger matrix takes two stages (Bischof, Lang and Sun). The first
-// reflects 32 columns at once, by matrix products, and leaves a band of that width. The second works
-// within the band, which fits in the cache.
+// only while the cache holds it. A larger matrix takes two stages (Bischof, Lang and Sun). The
+// first reflects 32 columns at once, by matrix products, and leaves a band of that width. The
+// second works within the band, which fits in the cache.
 #include "kernels/gram/tridiagonal_form.hpp"
 
 #include "kernels/gram/reflections.hpp"

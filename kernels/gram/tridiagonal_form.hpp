@@ -19,7 +19,8 @@ inline double unit_scale(double largest) {
 // first row and column is this form without its own, and one reduction serves both matrices.
 struct TridiagonalForm {
   // From the lower triangle of a column-major matrix. Only tests need to set the last argument.
-  TridiagonalForm(const Cpu& cpu, std::vector<double> matrix, int side, int most_in_one_stage = 1600);
+  TridiagonalForm(const Cpu& cpu, std::vector<double> matrix, int side,
+                  int most_in_one_stage = 1600);
 
   void drop_first_row_and_column();
   std::vector<double> eigenvalues(const Cpu& cpu) const;  // largest first

@@ -144,13 +144,13 @@ class Model {
     const Device host = Device::cpu(device_.backend().threads());
     Tensor whole;
     on_device(job, [&] {
-      model().in_batches(
-          model().scaled(std::move(rows), context), layer, [&](int first, const Tensor& batch) {
-            const Tensor answers = answer(batch);
-            const int width = answers.shape()[1];
-            if (!whole) whole = Tensor::empty(host, {count, width}, answers.dtype());
-            whole.view(answers.shape(), Index{first} * width).copy_from(answers);
-          });
+      model().in_batches(model().scaled(std::move(rows), context), layer,
+                         [&](int first, const Tensor& batch) {
+                           const Tensor answers = answer(batch);
+                           const int width = answers.shape()[1];
+                           if (!whole) whole = Tensor::empty(host, {count, width}, answers.dtype());
+                           whole.view(answers.shape(), Index{first} * width).copy_from(answers);
+                         });
     });
     const nb::gil_scoped_acquire gil;
     return to_numpy(whole);
