@@ -1,6 +1,8 @@
 // Effective rank: with its gradient on batches, and alone on a whole part, as after each epoch.
 #include "bench/spectra.hpp"
+#include "engine/geometry/gram_matrix.hpp"
 #include "engine/slender.hpp"
+#include "kernels/gram/eigen.hpp"
 #include "tests/support/float64_rank.hpp"
 
 namespace slender::bench {
@@ -28,10 +30,21 @@ Work on_trained_batches(const Context& context, int width) {
   return gradients_of(batches);
 }
 
-// The tests' SVD is too slow at these sizes, so the measured spectrum checks the rank.
+// The tests' SVD is too slow at these sizes, and Spectrum::of shares the op's reflections.
+double rank_by_eigens_solver(const Tensor& z) {
+  const GramMatrix gram(z, /*standardise=*/false);
+  std::vector<double> products;
+  for (int j = 0; j < gram.side; ++j) {
+    for (int i = 0; i < gram.side; ++i) products.push_back(gram.at(i, j));
+  }
+  Spectrum spectrum{kernels::symmetric_eigenvalues(std::move(products), gram.side)};
+  for (double& value : spectrum.singular) value = std::sqrt(std::max(value, 0.0));
+  return spectrum.effective_rank();
+}
+
 Tensor checked_matrix(const Context& context, const Shape& shape) {
   Tensor z = falling_columns(context, shape);
-  verify(std::abs(erank(z).item() / Spectrum::of(z).effective_rank() - 1), 1e-5);
+  verify(std::abs(erank(z).item() / rank_by_eigens_solver(z) - 1), 1e-5);
   return z;
 }
 

@@ -136,8 +136,9 @@ bool are_unix_times(std::span<const double> values);
 
 // What the text in a cell stands for.
 
+// Without the spaces around it.
 std::string_view trimmed_slowly(std::string_view text);
-// The same, and next to free for the usual cell, which has none.
+// The same, and next to free for the usual cell, which has no such spaces.
 inline std::string_view trimmed(std::string_view text) {
   const auto is_visible_ascii = [](unsigned char c) { return c > ' ' && c < 128; };
   const bool bare =

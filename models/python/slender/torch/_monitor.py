@@ -111,7 +111,7 @@ def decay_exponent(eigenvalues: Tensor) -> Tensor:
 
 
 def measures_of(moments: Tensor, dead_below: float) -> dict[str, Tensor]:
-    if not (moments[COUNT].all() and moments.sum().isfinite()):
+    if not (moments[COUNT].all() and moments.isfinite().all()):
         return {name: moments.new_tensor(math.nan) for name in MEASURES}
     eigenvalues = centred_eigenvalues(moments)
     centred, uncentred = eigenvalues.sqrt(), uncentred_eigenvalues(moments, eigenvalues).sqrt()
